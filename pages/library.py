@@ -1,0 +1,34 @@
+"""List, search, reopen, duplicate, delete and restore drafts."""
+
+import math
+
+import streamlit as st
+
+from planwrite.ui.access import owner_page
+from planwrite.ui.shelf import draft_card
+from planwrite.writing import library
+
+with owner_page() as app:
+    st.title("Library", anchor=False)
+    st.html("<style>[class*=st-key-title-] * { font-size: 1.15rem; font-weight: 600 }</style>")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        query = st.text_input("Search", placeholder="Words in a title, a plan or a story")
+        shelf = st.segmented_control(
+            "Show", ["Drafts", "Trash"], default="Drafts", required=True, label_visibility="hidden"
+        )
+    deleted = shelf == "Trash"
+    entries, total = library.search(app.database, query, deleted=deleted)
+    cards = st.container()
+    if (pages := math.ceil(total / library.PAGE_SIZE)) > 1:
+        page = st.pagination(pages)
+        entries, _ = library.search(app.database, query, deleted=deleted, page=page - 1)
+    with cards:
+        for entry in entries:
+            draft_card(app.database, entry, deleted=deleted)
+    if not total and query.strip():
+        st.info("No draft here has all of those words.")
+    elif not total and deleted:
+        st.info("The trash is empty.")
+    elif not total:
+        st.info("No drafts yet. Every story that you start is kept here.")
+        st.page_link("pages/write.py", label="Start a story")

@@ -1,0 +1,20 @@
+"""PlanWrite: a co-writer that keeps to your plan. docs/python-api.md describes these names."""
+
+from typing import TYPE_CHECKING, Any
+
+from planwrite.errors import PlanWriteError
+from planwrite.story import Story
+
+if TYPE_CHECKING:
+    from planwrite.api import storyline_of, write
+
+__all__ = ["PlanWriteError", "Story", "storyline_of", "write"]
+
+
+def __getattr__(name: str) -> Any:
+    # Deferred, so that importing any one module, or asking for --help, stays quick.
+    if name in __all__:
+        from planwrite import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module 'planwrite' has no attribute {name!r}")

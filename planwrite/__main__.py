@@ -1,0 +1,3 @@
+from planwrite.cli import main
+
+raise SystemExit(main())

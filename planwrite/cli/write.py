@@ -1,0 +1,116 @@
+"""Write a story for a title, or one for each title in a file."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from planwrite import settings
+from planwrite.errors import PlanWriteError
+from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, SCHEMAS
+
+if TYPE_CHECKING:
+    from planwrite.corpus.titles import TitleRow
+    from planwrite.writing.draft import Draft
+    from planwrite.writing.starting import Plan
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("title", nargs="?", metavar="TITLE", help="a title or a longer prompt")
+    source.add_argument("--titles", type=Path, metavar="FILE", help="text, table or JSON Lines")
+    parser.add_argument("--out", type=Path, metavar="STORIES.jsonl", help="add to this file")
+    parser.add_argument("--schema", choices=SCHEMAS, help="default: static")
+    parser.add_argument("--storyline", metavar='"a, b, c"', help="one keyword for each sentence")
+    parser.add_argument("--outline", metavar="TEXT", help="a few sentences that tell the plot")
+    parser.add_argument("--sentences", type=int, metavar="N", help="1 to 50")
+    parser.add_argument("--model", metavar="NAME|FOLDER", help="any causal language model")
+    parser.add_argument("--seed", type=int, metavar="N", help="default: a random one")
+    parser.add_argument("--creativity", type=float, default=DEFAULT_CREATIVITY, help="0 to 1")
+    parser.add_argument("--json", action="store_true", help="print the story as JSON")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.out:
+        _write_file(arguments, arguments.out)
+    elif arguments.titles:
+        raise PlanWriteError("--titles needs a file for the stories. Add --out STORIES.jsonl.")
+    else:
+        _print_story(arguments)
+
+
+def _print_story(arguments: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    from planwrite.writing.export import paragraphs
+    from planwrite.writing.model_slot import ModelSlot
+    from planwrite.writing.unattended import load_with_progress, write_whole
+
+    draft = _draft(arguments, arguments.title, arguments.storyline, arguments.outline)
+    with tqdm(total=len(draft.slots), desc="Loading", leave=False, disable=None) as bar:
+        writer = load_with_progress(ModelSlot(), draft.model)
+        bar.set_description("Writing")
+        bar.reset()
+        story = write_whole(draft, writer, bar.update)
+    if arguments.json:
+        print(json.dumps(story.to_dict()))
+        return
+    plan = " → ".join(story.storyline) or "\n".join(f"- {part}" for part in story.outline)
+    print(*filter(None, [story.title, plan, *paragraphs(draft)]), sep="\n\n")
+    print(f"Written by {writer.name} on {writer.device}, seed {story.seed}.", file=sys.stderr)
+
+
+def _write_file(arguments: argparse.Namespace, out: Path) -> None:
+    from tqdm import tqdm
+
+    from planwrite.corpus.titles import read_titles
+    from planwrite.writing.batch import open_story_file
+    from planwrite.writing.model_slot import ModelSlot
+    from planwrite.writing.unattended import load_with_progress, write_whole
+
+    # Made even with --titles, so that a fault in the options is not blamed on a line of the file.
+    title = "Any" if arguments.titles else arguments.title
+    drafts = [_draft(arguments, title, arguments.storyline, arguments.outline)]
+    seed = drafts[0].seed
+    if arguments.titles:
+        drafts = [_draft_for_row(arguments, row) for row in read_titles(arguments.titles)]
+    with open_story_file(out) as file:
+        for draft in drafts:
+            draft.seed = seed if arguments.seed is not None or file.seed is None else file.seed
+        missing = file.still_to_write(drafts)
+        if missing:
+            writer = load_with_progress(ModelSlot(), missing[0].model)
+            done = len(drafts) - len(missing)
+            for draft in tqdm(missing, "Writing", total=len(drafts), initial=done, unit="story"):
+                file.append(write_whole(draft, writer))
+    print(f"Wrote {len(missing)} of {len(drafts)} to {out}; none is left.", file=sys.stderr)
+
+
+def _draft_for_row(arguments: argparse.Namespace, row: "TitleRow") -> "Draft":
+    # Under --schema, a row's other kind of plan is not followed: one file serves every schema.
+    storyline = row.storyline if arguments.schema in (None, *KEYWORD_SCHEMAS) else ""
+    outline = row.outline if arguments.schema in (None, "outline") else ""
+    if not (storyline or outline):
+        storyline, outline = arguments.storyline, arguments.outline
+    try:
+        return _draft(arguments, row.title, storyline, outline)
+    except PlanWriteError as error:
+        raise PlanWriteError(f"Line {row.line} of {arguments.titles}: {error}") from error
+
+
+def _draft(
+    arguments: argparse.Namespace, title: str, storyline: "Plan", outline: "Plan"
+) -> "Draft":
+    from planwrite.writing.starting import new_draft
+
+    return new_draft(
+        title,
+        arguments.schema,
+        storyline=storyline,
+        outline=outline,
+        sentences=arguments.sentences,
+        seed=arguments.seed,
+        creativity=arguments.creativity,
+        model=arguments.model or settings.default_model(),
+    )

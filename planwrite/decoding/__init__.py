@@ -1,0 +1,1 @@
+"""A Planner and a Writer over any language model."""

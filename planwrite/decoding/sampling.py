@@ -1,0 +1,74 @@
+"""Sample several continuations of a prompt together, under a rule."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+from planwrite.models.interface import LanguageModel
+
+_MIN_P = 0.07
+
+
+@dataclass(eq=False)
+class Candidate:
+    script: Sequence[int] = ()
+    """Tokens that it must begin with."""
+    tokens: list[int] = field(default_factory=list)
+    log_probs: list[float] = field(default_factory=list)
+    """Of each token, as the model gave them before any steering."""
+    text: str = ""
+
+    @property
+    def fluency(self) -> float:
+        return sum(self.log_probs) / len(self.log_probs)
+
+
+class Rule(Protocol):
+    def steer(self, candidate: Candidate, log_probs: Tensor) -> Tensor:
+        """New scores, [vocabulary], for the candidate's next token."""
+
+    def is_over(self, candidate: Candidate) -> bool: ...
+
+
+def temperature_for(creativity: float) -> float:
+    return 0.3 + creativity
+
+
+def draw(scores: Tensor, temperature: float, generator: torch.Generator) -> int:
+    """Sample among the tokens that are at least `_MIN_P` times as likely as the best."""
+    scaled = (scores - scores.max()) / temperature
+    weights = scaled.masked_fill(scaled < math.log(_MIN_P), -math.inf).exp()
+    return int(torch.multinomial(weights, 1, generator=generator))
+
+
+def sample(
+    model: LanguageModel,
+    prompt: Sequence[int],
+    candidates: Sequence[Candidate],
+    rule: Rule,
+    choose: Callable[[Tensor], int],
+    pulse: Callable[[], None],
+) -> None:
+    """Grow the candidates in place until the rule ends each."""
+    branches = model.branch(prompt, len(candidates), pulse)
+    growing = list(candidates)
+    while True:
+        for candidate, log_probs in zip(growing, branches.log_probs, strict=True):
+            step = len(candidate.tokens)
+            scripted = step < len(candidate.script)
+            token = candidate.script[step] if scripted else choose(rule.steer(candidate, log_probs))
+            candidate.tokens.append(token)
+            candidate.log_probs.append(float(log_probs[token]))
+            candidate.text = model.tokenizer.decode(candidate.tokens)
+            if "\n" in model.tokenizer.pieces[token]:
+                candidate.text += "\n"  # An end token decodes to nothing.
+        pulse()
+        keep = [row for row, candidate in enumerate(growing) if not rule.is_over(candidate)]
+        if not keep:
+            return
+        growing = [growing[row] for row in keep]
+        branches.advance(keep, [candidate.tokens[-1] for candidate in growing])

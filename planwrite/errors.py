@@ -1,0 +1,11 @@
+"""Errors that are meant for the user to read."""
+
+
+class PlanWriteError(Exception):
+    """A problem that the user can put right. The message names the cause and the remedy."""
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, cut short enough to quote in a one-line message."""
+    lines = str(error).strip().splitlines()
+    return lines[0][:200].rstrip(". ") if lines else type(error).__name__

@@ -1,0 +1,49 @@
+"""What decoding needs from a model."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from torch import Tensor
+
+
+class Tokenizer(Protocol):
+    @property
+    def pieces(self) -> Sequence[str]:
+        """Each token's text: a line break for an end token, "" for any other control token."""
+
+    def encode_prompt(self, text: str) -> list[int]: ...
+
+    def encode(self, text: str) -> list[int]:
+        """The tokens of text that continues a prompt."""
+
+    def decode(self, tokens: Sequence[int]) -> str: ...
+
+
+class Branches(Protocol):
+    """Several continuations of one prompt, decoded together."""
+
+    @property
+    def log_probs(self) -> Tensor:
+        """Next-token log probabilities, [branches, vocabulary], on the CPU."""
+
+    def advance(self, keep: Sequence[int], tokens: Sequence[int]) -> None:
+        """Drop all branches but those in `keep`, and add a token to each of these."""
+
+
+class LanguageModel(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def device(self) -> str: ...
+
+    @property
+    def context_length(self) -> int: ...
+
+    @property
+    def tokenizer(self) -> Tokenizer: ...
+
+    def branch(self, prompt: Sequence[int], count: int, pulse: Callable[[], None]) -> Branches:
+        """Read the prompt, calling `pulse` now and then so that the caller can interrupt."""
+
+    def log_likelihood(self, prompt: Sequence[int], continuation: Sequence[int]) -> float: ...

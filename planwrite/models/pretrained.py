@@ -1,0 +1,101 @@
+"""A transformers causal model, with the caches of recent prompts kept for reuse."""
+
+import copy
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import DynamicCache, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
+
+from planwrite.models.tokenizer import PlainTokenizer
+
+# Prompts are always read in the same blocks, so rounding, and with it the story that a seed
+# gives, does not depend on what happened to be cached.
+_BLOCK = 32
+_PROMPTS_KEPT = 4
+_UNSTATED_CONTEXT = 2048
+
+
+class PretrainedModel:
+    def __init__(
+        self, name: str, network: PreTrainedModel, tokenizer: PreTrainedTokenizerBase
+    ) -> None:
+        config = network.config.get_text_config()
+        self.name = name
+        self.device = network.device.type
+        self.context_length: int = (
+            getattr(config, "max_position_embeddings", None) or _UNSTATED_CONTEXT
+        )
+        self.tokenizer = PlainTokenizer(tokenizer, config.vocab_size)
+        self._network = network.eval()
+        self._recent: dict[tuple[int, ...], tuple[list[int], DynamicCache]] = {}
+        with torch.inference_mode():
+            _, cache = _forward(network, [[0]], None)
+        # Recurrent state cannot be wound back, so such a model reads each prompt afresh.
+        self._can_rewind = type(cache) is DynamicCache and all(
+            type(layer) in {DynamicLayer, DynamicSlidingWindowLayer} for layer in cache.layers
+        )
+
+    @torch.inference_mode()
+    def branch(self, prompt: Sequence[int], count: int, pulse: Callable[[], None]) -> "_Branches":
+        cache, unread = self._read_blocks(prompt, pulse)
+        log_probs, cache = _forward(self._network, [unread], cache)
+        cache.reorder_cache(torch.zeros(count, dtype=torch.long))
+        return _Branches(self._network, cache, log_probs[:, -1].expand(count, -1))
+
+    @torch.inference_mode()
+    def log_likelihood(self, prompt: Sequence[int], continuation: Sequence[int]) -> float:
+        cache, unread = self._read_blocks(prompt, lambda: None)
+        tokens = [*unread, *continuation[:-1]]
+        log_probs, _ = _forward(self._network, [tokens], cache, keep=len(continuation))
+        return float(log_probs[0, range(len(continuation)), list(continuation)].sum())
+
+    def _read_blocks(
+        self, prompt: Sequence[int], pulse: Callable[[], None]
+    ) -> tuple[DynamicCache | None, list[int]]:
+        """A cache of the prompt's whole blocks that the caller may extend, and the tokens left."""
+        prompt = list(prompt)
+        if not self._can_rewind or len(prompt) <= _BLOCK:
+            return None, prompt
+        key, end = tuple(prompt[:_BLOCK]), (len(prompt) - 1) // _BLOCK * _BLOCK
+        # Built with no config, a cache keeps all positions of sliding-window layers too.
+        tokens, cache = self._recent.pop(key, ([], DynamicCache()))
+        start = 0
+        while start < end and tokens[start : start + _BLOCK] == prompt[start : start + _BLOCK]:
+            start += _BLOCK
+        cache.crop(start - len(tokens))
+        self._recent[key] = prompt[:start], cache
+        for stop in range(start + _BLOCK, end + 1, _BLOCK):
+            pulse()
+            del self._recent[key]  # A failure part-way would leave the layers out of step.
+            _forward(self._network, [prompt[stop - _BLOCK : stop]], cache)
+            self._recent[key] = prompt[:stop], cache
+        if len(self._recent) > _PROMPTS_KEPT:
+            del self._recent[next(iter(self._recent))]
+        fork = copy.copy(cache)
+        # Layers replace their tensors and never write into them, so the fork can share them.
+        fork.layers = [copy.copy(layer) for layer in cache.layers]
+        return fork, prompt[end:]
+
+
+class _Branches:
+    def __init__(self, network: PreTrainedModel, cache: Any, log_probs: Tensor) -> None:
+        self._network, self._cache, self.log_probs = network, cache, log_probs
+
+    @torch.inference_mode()
+    def advance(self, keep: Sequence[int], tokens: Sequence[int]) -> None:
+        if len(keep) < len(self.log_probs):
+            self._cache.reorder_cache(torch.tensor(keep))
+        log_probs, self._cache = _forward(self._network, [[t] for t in tokens], self._cache)
+        self.log_probs = log_probs[:, -1]
+
+
+def _forward(
+    network: PreTrainedModel, tokens: list[list[int]], cache: Any, keep: int = 1
+) -> tuple[Tensor, Any]:
+    """Log probabilities at the last `keep` positions, [rows, keep, vocabulary], and the cache."""
+    inputs = torch.tensor(tokens, device=network.device)
+    output = network(inputs, cache=cache, use_cache=True, logits_to_keep=keep)
+    return output.logits[:, -keep:].float().log_softmax(-1).cpu(), output.cache

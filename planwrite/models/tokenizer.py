@@ -1,0 +1,57 @@
+"""A pretrained tokenizer that reads all text as plain text."""
+
+import re
+from collections.abc import Sequence
+
+from transformers import PreTrainedTokenizerBase
+
+# Some tokenizers add or drop a space at the start of a text, so continuations follow this.
+_ANCHOR = ":"
+
+
+class PlainTokenizer:
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, vocabulary_size: int) -> None:
+        self._tokenizer = tokenizer
+        added = {token: i for token, i in tokenizer.get_added_vocab().items() if token.strip()}
+        controls = {token: i for token, i in added.items() if not token.isalnum()}
+        cuts = [f"(?<={re.escape(c[0])})(?={re.escape(c[1:])})" for c in controls if len(c) > 1]
+        self._inside_control = re.compile("|".join(cuts) or "(?!)")
+        self._anchor = self._plain(_ANCHOR)
+        self._anchor_length = len(self._text(self._anchor))
+        self._start = [] if tokenizer.bos_token_id is None else [tokenizer.bos_token_id]
+        if tokenizer.encode(_ANCHOR)[:1] != self._start:
+            self._start = []
+
+        known = min(len(tokenizer), vocabulary_size)
+        self.pieces = [""] * vocabulary_size
+        for token in set(range(known)) - {*controls.values(), *tokenizer.all_special_ids}:
+            self.pieces[token] = self.decode([token])
+        if tokenizer.eos_token_id is not None and tokenizer.eos_token_id < vocabulary_size:
+            self.pieces[tokenizer.eos_token_id] = "\n"
+
+    def encode_prompt(self, text: str) -> list[int]:
+        return self._start + self._plain(text)
+
+    def encode(self, text: str) -> list[int]:
+        tokens = self._plain(_ANCHOR + text)
+        skip = len(self._anchor)
+        return tokens[skip:] if tokens[:skip] == self._anchor else self._plain(text)
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        return self._text([*self._anchor, *tokens])[self._anchor_length :]
+
+    def _plain(self, text: str) -> list[int]:
+        # Cut in two, a control token's spelling is only characters. `split_special_tokens`
+        # would miss the ones that are not flagged as special, such as <think>.
+        return [
+            token
+            for part in self._inside_control.split(text)
+            for token in self._tokenizer.encode(part, add_special_tokens=False, verbose=False)
+        ]
+
+    def _text(self, tokens: list[int]) -> str:
+        return str(
+            self._tokenizer.decode(
+                tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
+            )
+        )

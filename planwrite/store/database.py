@@ -1,0 +1,59 @@
+"""Open the database, and group queries into transactions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from planwrite.errors import PlanWriteError, first_line
+from planwrite.store.drafts import Drafts
+from planwrite.store.engine import create_engine
+from planwrite.store.jobs import Jobs
+from planwrite.store.migrations import migrate
+from planwrite.store.offers import Offers
+
+
+class StorageError(PlanWriteError):
+    """The database failed and nothing was changed. The same request may succeed later."""
+
+
+class Transaction:
+    def __init__(self, connection: sa.Connection) -> None:
+        self.drafts = Drafts(connection)
+        self.offers = Offers(connection)
+        self.jobs = Jobs(connection)
+
+
+class Database:
+    def __init__(self, location: str | Path) -> None:
+        try:
+            migrate(location)
+        except (sa.exc.SQLAlchemyError, ImportError, ValueError) as error:
+            remedy = (
+                f"Check that {location} is a PlanWrite database that you can write to."
+                if isinstance(location, Path)
+                else "Check PLANWRITE_DATABASE_URL, and that its driver is installed."
+            )
+            raise StorageError(f"Cannot open the database ({_cause(error)}). {remedy}") from error
+        self._engine = create_engine(location)
+
+    @contextmanager
+    def transaction(self, *, reading: bool = False) -> Iterator[Transaction]:
+        try:
+            with self._engine.connect() as connection:
+                connection.execution_options(reading=reading)
+                with connection.begin():
+                    yield Transaction(connection)
+        except sa.exc.OperationalError as error:
+            raise StorageError(
+                f"The database is not available ({_cause(error)}). "
+                "Check that its disk has room and can be written to."
+            ) from error
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _cause(error: Exception) -> str:
+    return first_line(getattr(error, "orig", None) or error)

@@ -1,0 +1,126 @@
+"""Drafts and their history: a tree of revisions, from which undo removes nothing."""
+
+import time
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from planwrite.errors import PlanWriteError
+from planwrite.store.tables import drafts, receipts, revisions
+
+Document = dict[str, Any]
+
+
+class NoSuchDraftError(PlanWriteError):
+    def __init__(self) -> None:
+        super().__init__("There is no such draft. Look for it in the library.")
+
+
+@dataclass(frozen=True)
+class DraftRecord:
+    id: str
+    head: int
+    version: int
+    updated_at: float
+    deleted_at: float | None
+    parent: int | None
+    label: str
+    burst: str
+    document: Document
+
+
+_RECORDS = sa.select(
+    drafts.c["id", "head", "version", "updated_at", "deleted_at"],
+    revisions.c["parent", "label", "burst", "document"],
+).join_from(drafts, revisions, drafts.c.head == revisions.c.id)
+
+
+class Drafts:
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+
+    def create(self, document: Document, search_text: str) -> str:
+        draft_id = uuid.uuid4().hex
+        self._connection.execute(
+            drafts.insert().values(id=draft_id, head=0, version=0, search_text="", updated_at=0)
+        )
+        self.set_head(draft_id, self._add_revision(draft_id, None, document, "", ""), search_text)
+        return draft_id
+
+    def get(self, draft_id: str) -> DraftRecord:
+        row = self._connection.execute(_RECORDS.where(drafts.c.id == draft_id)).first()
+        if row is None:
+            raise NoSuchDraftError
+        return DraftRecord(*row)
+
+    def get_to_change(self, draft_id: str) -> DraftRecord:
+        """Counts a change, which also holds off other writers until the transaction ends."""
+        self._update(draft_id, version=drafts.c.version + 1)
+        return self.get(draft_id)
+
+    def search(
+        self, terms: list[str], *, deleted: bool, limit: int, offset: int
+    ) -> tuple[list[DraftRecord], int]:
+        """A page of the drafts that hold every term, newest first, and how many there are."""
+        wanted = [drafts.c.search_text.contains(t.casefold(), autoescape=True) for t in terms]
+        in_trash = drafts.c.deleted_at.is_not(None)
+        condition = sa.and_(in_trash if deleted else ~in_trash, *wanted)
+        total = self._connection.execute(sa.select(sa.func.count(drafts.c.id)).where(condition))
+        page = _RECORDS.where(condition).order_by(drafts.c.updated_at.desc())
+        rows = self._connection.execute(page.limit(limit).offset(offset))
+        return [DraftRecord(*row) for row in rows], total.scalar_one()
+
+    def save(
+        self, record: DraftRecord, document: Document, search_text: str, label: str, burst: str
+    ) -> None:
+        head = record.head
+        if burst and burst == record.burst and self.redo_of(record) is None:
+            merged = revisions.update().values(document=document, saved_at=time.time())
+            self._connection.execute(merged.where(revisions.c.id == head))
+        else:
+            head = self._add_revision(record.id, head, document, label, burst)
+        self.set_head(record.id, head, search_text)
+
+    def redo_of(self, record: DraftRecord) -> tuple[int, str] | None:
+        """The id and label of the newest revision made from the head."""
+        children = sa.select(revisions.c["id", "label"]).where(
+            revisions.c.draft_id == record.id, revisions.c.parent == record.head
+        )
+        row = self._connection.execute(children.order_by(revisions.c.id.desc())).first()
+        return (row.id, row.label) if row else None
+
+    def document_of(self, revision: int) -> Document:
+        query = sa.select(revisions.c.document).where(revisions.c.id == revision)
+        return dict(self._connection.execute(query).scalar_one())
+
+    def set_head(self, draft_id: str, revision: int, search_text: str) -> None:
+        folded = search_text.casefold()
+        self._update(draft_id, head=revision, search_text=folded, updated_at=time.time())
+
+    def set_deleted(self, draft_id: str, deleted: bool) -> None:
+        self._update(draft_id, deleted_at=time.time() if deleted else None)
+
+    def is_first_delivery(self, draft_id: str, request_id: str) -> bool:
+        """A browser resends a request whose answer it missed; it must not apply twice."""
+        if self._connection.execute(receipts.select().where(receipts.c.id == request_id)).first():
+            return False
+        self._connection.execute(receipts.insert().values(id=request_id, draft_id=draft_id))
+        return True
+
+    def _update(self, draft_id: str, **values: Any) -> None:
+        self._connection.execute(drafts.update().where(drafts.c.id == draft_id).values(values))
+
+    def _add_revision(
+        self, draft_id: str, parent: int | None, document: Document, label: str, burst: str
+    ) -> int:
+        insert = revisions.insert().values(
+            draft_id=draft_id,
+            parent=parent,
+            label=label,
+            burst=burst,
+            document=document,
+            saved_at=time.time(),
+        )
+        return int(self._connection.execute(insert.returning(revisions.c.id)).scalar_one())

@@ -1,0 +1,105 @@
+"""Stories, plans, and what a model must do to take part in writing them."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Protocol, get_args
+
+Schema = Literal["static", "dynamic", "outline", "direct"]
+SCHEMAS: tuple[Schema, ...] = get_args(Schema)
+KEYWORD_SCHEMAS: tuple[Schema, ...] = ("static", "dynamic")
+
+DEFAULT_CREATIVITY = 0.5
+
+
+@dataclass(frozen=True)
+class Story:
+    """A finished story. `storyline` and `outline` are empty where the schema has none."""
+
+    title: str
+    system: str
+    schema: Schema
+    model: str
+    seed: int
+    storyline: list[str]
+    outline: list[str]
+    sentences: list[str]
+    creativity: float
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.sentences)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One item of a plan (its cue) and the sentences that tell it. "" is not yet written."""
+
+    cue: str
+    sentences: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A story in progress, and the spot in it that is to be planned or written."""
+
+    title: str
+    schema: Schema
+    passages: tuple[Passage, ...]
+    passage: int
+    sentence: int = 0
+    already_seen: tuple[str, ...] = ()
+
+    @property
+    def cue(self) -> str:
+        return self.passages[self.passage].cue
+
+    @property
+    def keyword(self) -> str:
+        return self.cue if self.schema in KEYWORD_SCHEMAS else ""
+
+    @property
+    def before(self) -> list[str]:
+        return self._slots[: self._slot]
+
+    @property
+    def after(self) -> list[str]:
+        return self._slots[self._slot + 1 :]
+
+    @property
+    def _slots(self) -> list[str]:
+        return [sentence for passage in self.passages for sentence in passage.sentences]
+
+    @property
+    def _slot(self) -> int:
+        return sum(len(p.sentences) for p in self.passages[: self.passage]) + self.sentence
+
+
+@dataclass(frozen=True)
+class Sampling:
+    seed: int
+    creativity: float = DEFAULT_CREATIVITY
+
+
+Progress = Callable[[str], None]
+"""Called often with the text so far. It may raise to stop the work."""
+
+
+class Planner(Protocol):
+    def plan(self, place: Place, count: int, sampling: Sampling, progress: Progress) -> list[str]:
+        """One to `count` different cues for the place, best first."""
+
+
+class Writer(Protocol):
+    def write(self, place: Place, count: int, sampling: Sampling, progress: Progress) -> list[str]:
+        """One to `count` different sentences for the place, best first, each with its keyword."""
+
+
+class CoWriter(Planner, Writer, Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def device(self) -> str: ...

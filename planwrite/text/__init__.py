@@ -1,0 +1,1 @@
+"""Sentences, word forms and keywords."""

@@ -1,0 +1,58 @@
+"""The inflections of a keyword, and finding them in a sentence."""
+
+import re
+from functools import lru_cache
+
+from lemminflect import getAllInflections, getAllInflectionsOOV, getAllLemmas
+
+
+def in_dictionary(word: str) -> bool:
+    return bool(getAllLemmas(word))
+
+
+@lru_cache(maxsize=4096)
+def roots(word: str) -> frozenset[str]:
+    """Everything that the word could be a form of. Two words with a common root are one word."""
+    word = word.lower()
+    lemmas = {lemma for group in getAllLemmas(word).values() for lemma in group}
+    return frozenset({word, *(lemmas or {word.removesuffix("s")})})
+
+
+def _inflect(word: str) -> set[str]:
+    # A capital marks a name: Mark is not "marked", and Rose is not "risen".
+    if not (word.isalpha() and word.islower()):
+        return {word}
+    # A headword keeps its own meaning: "wound" is not taken as the past of "wind".
+    tables = [getAllInflections(word)]
+    if not tables[0]:
+        tables = [
+            getAllInflections(lemma, upos=part_of_speech)
+            for part_of_speech, lemmas in getAllLemmas(word).items()
+            for lemma in lemmas
+        ] or [getAllInflectionsOOV(word, upos="NOUN")]
+    return {word, *(form for table in tables for group in table.values() for form in group)}
+
+
+@lru_cache(maxsize=4096)
+def forms(keyword: str) -> tuple[str, ...]:
+    """The keyword, then its inflections. A phrase inflects at either end: "gave up", "hot dogs"."""
+    first, *rest = keyword.split()
+    found = {" ".join([form, *rest]) for form in _inflect(first)}
+    if rest:
+        found |= {" ".join([first, *rest[:-1], form]) for form in _inflect(rest[-1])}
+    return (keyword, *sorted(found - {keyword}))
+
+
+@lru_cache(maxsize=4096)
+def _pattern(keyword: str) -> re.Pattern[str]:
+    marks = {" ": "[ -]", "-": "[ -]", "'": "['’]", "’": "['’]"}
+    spellings = (
+        "".join(marks.get(letter, re.escape(letter)) for letter in form)
+        for form in sorted(forms(keyword), key=len, reverse=True)
+    )
+    return re.compile(rf"(?<!\w)(?:{'|'.join(spellings)})(?!\w|['’]t\b)", re.IGNORECASE)
+
+
+def find_keyword(keyword: str, sentence: str) -> re.Match[str] | None:
+    """The first whole-word use of the keyword, or of an inflection of it."""
+    return _pattern(keyword).search(sentence) if keyword else None

@@ -1,0 +1,52 @@
+"""The storyline of a written story: one RAKE word from each sentence."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rake_nltk import Rake
+
+from planwrite.text.forms import in_dictionary, roots
+from planwrite.text.words import STOPWORDS
+
+_CLITIC = re.compile(r"\w+n['’]t\b|['’](?:s|d|m|ll|re|ve)\b", re.IGNORECASE)
+_TOKEN = re.compile(r"[^\W_]{1,40}(?![^\W_])|\w+|\S")
+_BREAK = "."
+
+
+def _tokens(sentence: str) -> list[str]:
+    """Words, with anything that cannot be a keyword turned into a phrase break."""
+    tokens = _TOKEN.findall(_CLITIC.sub(_BREAK, sentence))
+    return [token if token.isalnum() and len(token) <= 40 else _BREAK for token in tokens]
+
+
+def extract_storyline(sentences: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
+    """Each sentence's best word, by RAKE's degree over frequency; "" if it has no word.
+
+    A word that is `taken`, or that an earlier sentence took, is chosen only for lack of another.
+    """
+    # RAKE's own tokenizers and stopwords would need an NLTK download.
+    rake = Rake(
+        stopwords=set(STOPWORDS),
+        punctuations={_BREAK},
+        sentence_tokenizer=lambda text: [text],
+        word_tokenizer=_tokens,
+    )
+    rake.extract_keywords_from_sentences(list(sentences))
+    degree, frequency = rake.get_word_degrees(), rake.get_word_frequency_distribution()
+    used = {root for word in taken for root in roots(word)}
+
+    def merit(word: str) -> tuple[bool, bool, float, bool, int]:
+        key = word.lower()
+        score = degree[key] / frequency[key] if frequency[key] else 0
+        # Words of one phrase tie. The longer common word tells more of the plot than a name does.
+        return key not in STOPWORDS, not roots(key) & used, score, word.islower(), len(word)
+
+    storyline = []
+    for sentence in sentences:
+        candidates = [token for token in _tokens(sentence) if token != _BREAK]
+        if candidates and in_dictionary(candidates[0].lower()):
+            candidates[0] = candidates[0].lower()
+        best = max(candidates, key=merit, default="")
+        used |= roots(best) if best else set()
+        storyline.append(best)
+    return storyline

@@ -1,0 +1,36 @@
+"""Words: which carry meaning, and how much two texts share."""
+
+import re
+from difflib import SequenceMatcher
+
+_FUNCTION_WORDS = """
+a an the this that these those each every some any no all both either neither such another other
+i me my mine myself we us our ours ourselves you your yours yourself he him his himself she her
+hers herself it its itself they them their theirs themselves who whom whose which what one
+someone something anyone anything everyone everything nobody nothing
+am is are was were be been being have has had having do does did doing done
+will would shall should can could may might must cannot
+about above across after against along among around as at before behind below beside between by
+down during for from in inside into near of off on onto out over since through to toward towards
+under until up upon with within without and but or nor so yet if because although though while
+than then when where why how whether however
+not very too also just only even still already again ever never always often once now here there
+more most much many few less own same quite rather really soon later finally suddenly eventually
+get gets got getting go goes went going gone said says mr mrs ms dr
+"""
+STOPWORDS = frozenset(_FUNCTION_WORDS.split())
+
+_WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def content_words(text: str) -> set[str]:
+    return set(words(text)) - STOPWORDS
+
+
+def similarity(first: str, second: str) -> float:
+    """From 0 to 1: the share of their words that two texts have in the same order."""
+    return SequenceMatcher(None, words(first), words(second), autojunk=False).ratio()

@@ -1,0 +1,1 @@
+"""Widgets, access and the launcher: the only user of Streamlit."""

@@ -1,0 +1,53 @@
+"""The forms that start a draft."""
+
+import streamlit as st
+
+from planwrite.story import SCHEMAS, Schema
+from planwrite.text.limits import MAX_SENTENCES
+from planwrite.writing.draft import Draft
+from planwrite.writing.starting import (
+    DEFAULT_OUTLINE_SENTENCES,
+    DEFAULT_SENTENCES,
+    new_draft,
+    pasted_draft,
+)
+
+_SCHEMA_CAPTIONS: dict[Schema, str] = {
+    "static": "Plan a word for every sentence, then write",
+    "dynamic": "One word, one sentence, turn by turn",
+    "outline": "Sketch the plot, then tell it at length",
+    "direct": "No plan at all",
+}
+
+
+def title_form() -> tuple[Draft, bool] | None:
+    """Once submitted: the draft, and whether the model should take the first turn."""
+    with st.form("start", border=False):
+        title = st.text_input("Title or prompt", placeholder="The Spare Key")
+        schema = st.radio(
+            "Schema",
+            SCHEMAS,
+            format_func=str.capitalize,
+            captions=[_SCHEMA_CAPTIONS[schema] for schema in SCHEMAS],
+        )
+        sentences = st.number_input(
+            "Sentences",
+            min_value=1,
+            max_value=MAX_SENTENCES,
+            value=None,
+            placeholder=f"{DEFAULT_SENTENCES}, or {DEFAULT_OUTLINE_SENTENCES} from an outline",
+            help="About 40 sentences make 500 words.",
+            width=320,
+        )
+        with st.container(horizontal=True):
+            begin = st.form_submit_button("Start", type="primary")
+            blank = st.form_submit_button("Start with a blank page")
+    return (new_draft(title, schema, sentences=sentences), begin) if begin or blank else None
+
+
+def paste_form() -> Draft | None:
+    with st.form("paste", border=False):
+        title = st.text_input("Story title", placeholder="Untitled")
+        text = st.text_area("Story", height=220, placeholder=f"Up to {MAX_SENTENCES} sentences")
+        submitted = st.form_submit_button("Find its storyline", type="primary")
+    return pasted_draft(title.strip() or "Untitled", text) if submitted else None

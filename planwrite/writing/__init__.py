@@ -1,0 +1,1 @@
+"""Operations on a draft, and the worker that generates for them."""

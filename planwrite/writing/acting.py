@@ -1,0 +1,102 @@
+"""Carry out a writer's action on a stored draft."""
+
+from planwrite.errors import PlanWriteError
+from planwrite.store.database import Database
+from planwrite.text import limits
+from planwrite.writing import actions, editing
+from planwrite.writing.schemas import steps_for
+from planwrite.writing.starting import SENTENCES_PER_OUTLINE_PART
+from planwrite.writing.stored import StoredDraft, read_offer
+
+
+def act(database: Database, draft_id: str, action: actions.Action, request_id: str = "") -> None:
+    """All of the action is saved, or none. A `request_id` that was seen before is ignored."""
+    with database.transaction() as transaction:
+        stored = StoredDraft(transaction, transaction.drafts.get_to_change(draft_id))
+        if not request_id or transaction.drafts.is_first_delivery(draft_id, request_id):
+            _apply(stored, action)
+
+
+def _apply(stored: StoredDraft, action: actions.Action) -> None:
+    draft = stored.draft
+    match action:
+        case actions.TypeText(target, text, base, burst):
+            stored.add_offers(editing.type_text(draft, target, text, base))
+            stored.save("typing", burst)
+        case actions.Insert(before):
+            size = SENTENCES_PER_OUTLINE_PART if draft.schema == "outline" else 1
+            editing.insert_beat(draft, before, size)
+            stored.save("insertion")
+        case actions.Move(target, before):
+            editing.move_beat(draft, target, before)
+            stored.save("move")
+        case actions.Delete(target, confirmed):
+            editing.delete(draft, target, confirmed)
+            stored.save("deletion")
+        case actions.Generate(request, target):
+            if stored.record.deleted_at:
+                raise PlanWriteError("This draft is in the trash. Restore it to write on.")
+            stored.queue(steps_for(draft, request, target))
+            stored.save("insertion")
+        case actions.Pick(offer):
+            _pick(stored, offer)
+        case actions.Configure():
+            _configure(stored, action)
+        case actions.OnField():
+            _on_field(stored, action)
+        case actions.Control():
+            _control(stored, action)
+
+
+def _pick(stored: StoredDraft, offer_id: int) -> None:
+    offer = next((read_offer(record) for record in stored.offers() if record.id == offer_id), None)
+    if offer is None:
+        raise PlanWriteError("That suggestion is not one of this draft's. Reload the page.")
+    stored.add_offers(editing.put(stored.draft, offer.target, offer.version))
+    stored.transaction.offers.mark_seen(stored.id, offer.target)
+    stored.save("choice")
+
+
+def _configure(stored: StoredDraft, action: actions.Configure) -> None:
+    draft = stored.draft
+    if action.seed is not None:
+        draft.seed = action.seed
+    if action.creativity is not None:
+        draft.creativity = action.creativity
+    if action.model is not None:
+        draft.model = limits.check_model_name(action.model)
+    limits.check_sampling(draft.seed, draft.creativity)
+    stored.save("settings")
+
+
+def _on_field(stored: StoredDraft, action: actions.OnField) -> None:
+    match action.kind:
+        case "dismiss":
+            stored.transaction.offers.mark_seen(stored.id, action.target)
+        case "lock" | "unlock":
+            _, sentence = stored.draft.locate(action.target)
+            if not sentence.text:
+                raise PlanWriteError("There is nothing to lock yet. Write the sentence first.")
+            sentence.locked = action.kind == "lock"
+            stored.save(action.kind)
+        case "keep":
+            editing.keep(stored.draft, action.target)
+            stored.save("keeping a sentence")
+        case "add_after":
+            editing.add_sentence(stored.draft, action.target)
+            stored.save("insertion")
+
+
+def _control(stored: StoredDraft, action: actions.Control) -> None:
+    drafts, jobs = stored.transaction.drafts, stored.transaction.jobs
+    if action.kind == "retry":
+        jobs.retry(stored.id)
+        return
+    # A sentence that arrived after an undo would write over it, and end the chance to redo.
+    jobs.stop(stored.id)
+    if action.kind == "undo" and stored.record.parent is not None:
+        stored.go_to(stored.record.parent)
+    elif action.kind == "redo" and (redo := drafts.redo_of(stored.record)):
+        stored.go_to(redo[0])
+    elif action.kind in ("trash", "restore"):
+        drafts.set_deleted(stored.id, action.kind == "trash")

@@ -1,0 +1,98 @@
+"""Make a new draft from a title and, if there is one, a plan or a pasted story."""
+
+import re
+import secrets
+from collections.abc import Sequence
+
+from planwrite.errors import PlanWriteError
+from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, SCHEMAS, Schema
+from planwrite.text import limits
+from planwrite.text.rake import extract_storyline
+from planwrite.text.sentences import split_sentences
+from planwrite.writing.draft import Beat, Draft, Sentence, Version
+
+DEFAULT_SENTENCES = 5
+SENTENCES_PER_OUTLINE_PART = 4
+DEFAULT_OUTLINE_SENTENCES = DEFAULT_SENTENCES * SENTENCES_PER_OUTLINE_PART
+
+Plan = str | Sequence[str] | None
+
+
+def random_seed() -> int:
+    return secrets.randbelow(1_000_000)
+
+
+def new_draft(
+    title: str,
+    schema: Schema | None = None,
+    *,
+    storyline: Plan = None,
+    outline: Plan = None,
+    sentences: int | None = None,
+    seed: int | None = None,
+    creativity: float = DEFAULT_CREATIVITY,
+    model: str = "",
+) -> Draft:
+    title = limits.check_title(title)
+    seed = random_seed() if seed is None else seed
+    limits.check_sampling(seed, creativity)
+    keywords, parts = _keywords(storyline), _outline_parts(outline)
+    schema = schema or ("outline" if parts else "static")
+    if schema not in SCHEMAS:
+        raise PlanWriteError(f"There is no schema {schema!r}. Use one of {', '.join(SCHEMAS)}.")
+    if keywords and parts:
+        raise PlanWriteError("A story has one plan. Give a storyline or an outline, not both.")
+    if keywords and schema not in KEYWORD_SCHEMAS:
+        raise PlanWriteError(f"The {schema} schema follows no storyline. Use static or dynamic.")
+    if parts and schema != "outline":
+        raise PlanWriteError(f"The {schema} schema follows no outline. Use the outline schema.")
+    if sentences is not None:
+        limits.check_length(sentences)
+    if schema == "outline":
+        beats = _outline_beats(parts, sentences)
+    else:
+        length = limits.check_length(len(keywords) or sentences or DEFAULT_SENTENCES)
+        beats = [Beat(keyword) for keyword in keywords or [""] * length]
+    return Draft(title, schema, beats, seed, creativity, limits.check_model_name(model))
+
+
+def pasted_draft(title: str, text: str) -> Draft:
+    sentences = split_sentences(limits.check_size(text, limits.MAX_PASTE, "story"))
+    if not sentences:
+        raise PlanWriteError("The story is empty. Paste at least one sentence.")
+    limits.check_length(len(sentences))
+    beats = [
+        Beat(keyword, "sentence", [Sentence(Version(limits.check_sentence(s), "person", keyword))])
+        for keyword, s in zip(extract_storyline(sentences), sentences, strict=True)
+    ]
+    return Draft(limits.check_title(title), "static", beats, random_seed())
+
+
+def _keywords(storyline: Plan) -> list[str]:
+    if isinstance(storyline, str):
+        storyline = re.split(r"[;\n→]|->|,(?!(?<=\d,)\d{3}\b)", storyline)
+    return list(filter(None, map(limits.check_keyword, storyline or [])))
+
+
+def _outline_parts(outline: Plan) -> list[str]:
+    if isinstance(outline, str):
+        limits.check_size(outline, limits.MAX_PASTE, "outline")
+        lines = [re.sub(r"^\s*(\d{1,2}[.)]|[-*•])\s+", "", line) for line in outline.splitlines()]
+        outline = split_sentences("\n\n".join(lines))
+    return list(filter(None, map(limits.check_sentence, outline or [])))
+
+
+def _outline_beats(parts: list[str], sentences: int | None) -> list[Beat]:
+    usual = min(len(parts) * SENTENCES_PER_OUTLINE_PART, limits.MAX_SENTENCES)
+    total = limits.check_length(sentences or max(usual, len(parts)) or DEFAULT_OUTLINE_SENTENCES)
+    if total < len(parts):
+        raise PlanWriteError(
+            f"The outline has {len(parts)} sentences and the story only {total}. "
+            "Ask for a longer story, or shorten the outline."
+        )
+    parts = parts or [""] * min(total, max(3, round(total / SENTENCES_PER_OUTLINE_PART)))
+    each, extra = divmod(total, len(parts))
+    return [
+        Beat(part, sentences=[Sentence() for _ in range(each + (index < extra))])
+        for index, part in enumerate(parts)
+    ]

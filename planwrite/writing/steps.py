@@ -1,0 +1,88 @@
+"""One step of generation: what the model is shown, and what becomes of its answer."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from planwrite.story import CoWriter, Passage, Place, Progress, Sampling
+from planwrite.writing.draft import Draft, Version
+from planwrite.writing.editing import Offer, put
+
+_SEEN_REMEMBERED = 24
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: Literal["plan", "write"]
+    target: str
+    """The id of the beat to plan, or of the sentence to write."""
+    replaces: str = ""
+    """The text that the writer agreed to lose. Any other text stays."""
+    suggestions: int = 0
+    """If set, this many texts are offered and the draft is left alone."""
+    open_ended: bool = False
+    """The story goes on after its last sentence."""
+
+    def may_replace(self, draft: Draft) -> bool:
+        if self.suggestions or not draft.has(self.target):
+            return False
+        locked = self.kind == "write" and draft.locate(self.target)[1].locked
+        return not locked and draft.version_of(self.target).text == self.replaces
+
+    def is_wanted(self, draft: Draft) -> bool:
+        return self.may_replace(draft) or (bool(self.suggestions) and draft.has(self.target))
+
+
+def generate(
+    draft: Draft, steps: Sequence[Step], seen: Sequence[str], writer: CoWriter, progress: Progress
+) -> list[Version]:
+    """Run the first of the steps. `seen` are the texts that its target has already had."""
+    step = steps[0]
+    place = _place(draft, steps, seen)
+    # Its own seed for each step: a story does not depend on what else the model has been asked.
+    key = f"{draft.seed} {draft.title} {step.kind} {place.passage} {place.sentence} {len(seen)}"
+    seed = int.from_bytes(hashlib.sha256(key.encode()).digest()[:4])
+    ask = writer.plan if step.kind == "plan" else writer.write
+    texts = ask(place, step.suggestions or 1, Sampling(seed, draft.creativity), progress)
+    return [Version(text, "model", place.cue, writer.name, text) for text in texts]
+
+
+def deliver(draft: Draft, step: Step, versions: Sequence[Version]) -> list[Offer]:
+    """Put the answer in the draft, or only offer it if the writer got there first."""
+    if not draft.has(step.target):
+        return []
+    if step.may_replace(draft):
+        return [*put(draft, step.target, versions[0]), Offer(step.target, versions[0], "earlier")]
+    # Offers are listed newest first, so the best goes in last.
+    reason: Literal["suggested", "held_back"] = "suggested" if step.suggestions else "held_back"
+    return [Offer(step.target, version, reason) for version in reversed(versions)]
+
+
+def _place(draft: Draft, steps: Sequence[Step], seen: Sequence[str]) -> Place:
+    step = steps[0]
+    beat, sentence = draft.locate(step.target)
+    position = [s.id for _, s in draft.slots].index(sentence.id)
+    # The model must not write toward text that is about to go.
+    leaving = {step.target, *(later.target for later in steps if later.may_replace(draft))}
+    leaving |= {
+        s.id
+        for b, s in draft.slots[position:]
+        if not s.locked and (b.id in leaving or draft.is_stale(b, s))
+    }
+    passages = [
+        Passage(
+            "" if b.id in leaving else b.cue,
+            tuple("" if s.id in leaving else s.text for s in b.sentences),
+        )
+        for b in draft.beats
+    ]
+    current = draft.version_of(step.target).text
+    return Place(
+        draft.title,
+        draft.schema,
+        (*passages, Passage("", ("",))) if step.open_ended else tuple(passages),
+        draft.beats.index(beat),
+        beat.sentences.index(sentence),
+        tuple(filter(None, [*seen[-_SEEN_REMEMBERED:], current])),
+    )

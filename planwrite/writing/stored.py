@@ -1,0 +1,62 @@
+"""A draft that is open inside one transaction, with its offers and jobs."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from planwrite.store.database import Transaction
+from planwrite.store.drafts import DraftRecord
+from planwrite.store.jobs import JobRecord
+from planwrite.store.offers import OfferRecord
+from planwrite.writing.draft import Draft, Version
+from planwrite.writing.editing import Offer
+from planwrite.writing.steps import Step
+
+
+def read_offer(record: OfferRecord) -> Offer:
+    document = record.document
+    return Offer(record.target, Version(**document["version"]), document["reason"])
+
+
+def read_steps(job: JobRecord) -> list[Step]:
+    return [Step(**step) for step in job.steps]
+
+
+class StoredDraft:
+    def __init__(self, transaction: Transaction, record: DraftRecord) -> None:
+        self.transaction = transaction
+        self.record = record
+        self.id = record.id
+        self.draft = Draft.from_document(record.document)
+
+    def save(self, label: str, burst: str = "") -> None:
+        """Does nothing if the draft is unchanged, so that redo survives."""
+        if self.draft != Draft.from_document(self.record.document):
+            self.transaction.drafts.save(
+                self.record, self.draft.to_document(), self.draft.search_text, label, burst
+            )
+
+    def go_to(self, revision: int) -> None:
+        drafts = self.transaction.drafts
+        self.draft = Draft.from_document(drafts.document_of(revision))
+        drafts.set_head(self.id, revision, self.draft.search_text)
+
+    def offers(self) -> list[OfferRecord]:
+        return self.transaction.offers.of_draft(self.id)
+
+    def add_offers(self, offers: Iterable[Offer]) -> None:
+        for offer in offers:
+            document = {"version": asdict(offer.version), "reason": offer.reason}
+            fresh = offer.reason != "earlier"
+            self.transaction.offers.add(self.id, offer.target, document, fresh)
+
+    def texts_seen(self, target: str) -> list[str]:
+        offers = (read_offer(record) for record in self.offers() if record.target == target)
+        return [offer.version.text for offer in offers]
+
+    def queue(self, steps: Iterable[Step]) -> None:
+        """Steps that are already waiting are not queued again."""
+        jobs = self.transaction.jobs
+        jobs.stop(self.id, only_failed=True)
+        waiting = {step for job in jobs.of_draft(self.id) for step in read_steps(job)}
+        if new := [asdict(step) for step in steps if step not in waiting]:
+            jobs.add(self.id, new)
