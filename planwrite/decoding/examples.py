@@ -59,46 +59,51 @@ OUTLINE_EXAMPLES = (
         "The Ferry",
         (
             "Ines misses the last ferry on the night before her sister's wedding.",
-            "Ines ran down the pier with her bridesmaid's dress over one arm.",
-            "The last ferry was already sliding out into the dark, and she had missed it.",
-            "Her sister would be married on the island at nine the next morning.",
+            "Ines ran down the pier with her bridesmaid's dress over one arm, shouting for "
+            "someone to wait.",
+            "The last ferry was already sliding out into the dark, and nobody on deck looked back.",
+            "Her sister would be married on the island at nine, and the rings were in Ines's bag.",
         ),
         (
             "A fisherman agrees to take her across if she helps with his nets.",
-            "At the end of the dock, an old fisherman was loading crates by lantern light.",
-            '"I can take you across, but you will have to haul nets," he said.',
-            "She worked beside him all night, until her palms were raw.",
+            "At the far end of the dock, an old fisherman was loading crates by the light of a "
+            "lantern.",
+            '"I can take you across by morning, but you will have to haul nets," he said.',
+            "She worked beside him all night, until her palms were raw and her shoes were full "
+            "of seawater.",
         ),
         (
             "She reaches the church just in time, smelling of fish.",
-            "The bells were ringing when she jumped ashore and sprinted up to the church.",
-            "Her sister sniffed, picked a fish scale from her hair, and hugged her anyway.",
+            "The bells were already ringing when she jumped ashore and sprinted up the hill to "
+            "the church.",
+            "Her sister sniffed, picked a silver scale out of her hair, and hugged her anyway.",
         ),
     ),
     _story(
-        "A robot is left alone to look after a garden",
+        "A machine is left to do a job that nobody needs any more",
         (
             "A robot keeps watering a garden long after its owners have gone.",
-            "Nobody had told the robot to stop, so every dawn it watered the garden.",
-            "The house behind it had stood empty for eleven years.",
+            "Nobody had told the robot to stop, so every dawn it carried its can between the rows "
+            "of beans.",
+            "The house behind it had stood empty for eleven years, and swallows nested in the "
+            "kitchen.",
         ),
         (
-            "A drought dries up the well.",
-            "Then came a summer when no rain fell at all.",
-            "One morning the bucket came up from the well full of dust.",
-            "By noon, the bean leaves had begun to curl.",
-        ),
-        (
-            "The robot drains its own cooling tank to save the last tree.",
-            "It unscrewed its cooling tank and poured every drop around the last pear tree.",
-            "Warning lights blinked across its chest, and its arms went still.",
+            "When a drought dries up the well, it gives its own coolant to the last tree.",
+            "Then came a summer with no rain, and one morning the bucket rose from the well full "
+            "of dust.",
+            "The robot watched the garden turn brown, bed by bed, until only the pear tree was "
+            "left.",
+            "It knelt, unscrewed its cooling tank, and poured every drop around the roots before "
+            "its arms went still.",
         ),
         (
             "Years later, a girl who comes for the fruit repairs the robot.",
-            "Many years later, a girl climbed the wall to steal pears.",
-            "She found the rusty gardener under the branches and spent all autumn mending it.",
-            "When its eyes lit up again, it reached for the watering can.",
+            "Many years later, a girl climbed the wall to steal pears and tripped over a rusty "
+            "foot.",
+            "She spent all autumn mending it, and when its eyes lit up, it reached for the "
+            "watering can.",
         ),
-        foretell=3,
+        foretell=2,
     ),
 )

@@ -24,7 +24,7 @@ class PromptedCoWriter:
     def plan(self, place: Place, count: int, sampling: Sampling, progress: Progress) -> list[str]:
         taken = [*(passage.cue for passage in place.passages), *place.already_seen]
         if place.schema == "outline":
-            search = SentenceSearch(self._model, self._vocabulary, "", taken)
+            search = SentenceSearch(self._model, self._vocabulary, "", [place.title, *taken])
             prompt = prompts.outline_prompt(place).encode(self._model, search.budget)
             return _best(search.run(prompt, count, sampling, progress), count)
         prompt = prompts.keyword_prompt(place).encode(self._model, WordSearch.budget)

@@ -6,6 +6,8 @@ from planwrite.text.words import content_words
 
 _EARLY_KEYWORD = 0.5
 _OUTLINE_WORD = 0.15
+_EXPANSION_WORD = 0.05
+_FULL_SENTENCE = 20
 
 
 def plan_fit(place: Place, sentence: str) -> float:
@@ -16,7 +18,9 @@ def plan_fit(place: Place, sentence: str) -> float:
     said, current = _meanings(sentence), _meanings(place.cue)
     told_here = _meanings(*place.passages[place.passage].sentences[: place.sentence])
     too_soon = _meanings(*upcoming) - current - _meanings(place.title, *place.before)
-    return _OUTLINE_WORD * (min(3, len(said & current - told_here)) - len(said & too_soon))
+    on_topic = min(3, len(said & current - told_here)) - len(said & too_soon)
+    # Fluency favours short sentences, which only repeat the outline instead of expanding it.
+    return _OUTLINE_WORD * on_topic + _EXPANSION_WORD * min(len(sentence.split()), _FULL_SENTENCE)
 
 
 def _meanings(*texts: str) -> set[str]:

@@ -29,7 +29,7 @@ class WordSearch:
         taken_words = {word for text in taken for word in words(text)}
         self._taken_roots = {root for word in taken_words for root in roots(word)}
         self._starts = vocabulary.word_start.clone()
-        for word in STOPWORDS | {form for word in taken_words for form in forms(word)}:
+        for word in STOPWORDS.union(*map(forms, taken_words)):
             self._starts[vocabulary.spelling(word)] = False
 
     def run(

@@ -73,11 +73,15 @@ class Jobs:
         return held
 
     def retry(self, draft_id: str) -> None:
-        self._connection.execute(jobs.update().where(jobs.c.draft_id == draft_id).values(error=None))
+        self._connection.execute(
+            jobs.update().where(jobs.c.draft_id == draft_id).values(error=None)
+        )
 
     def stop(self, draft_id: str, *, only_failed: bool = False) -> None:
         stopped = jobs.delete().where(jobs.c.draft_id == draft_id)
-        self._connection.execute(stopped.where(jobs.c.error.is_not(None)) if only_failed else stopped)
+        self._connection.execute(
+            stopped.where(jobs.c.error.is_not(None)) if only_failed else stopped
+        )
 
     def _update_held(self, job: JobRecord, **values: Any) -> bool:
         held = jobs.update().where(jobs.c.id == job.id, jobs.c.lease == job.lease)

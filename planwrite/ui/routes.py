@@ -119,4 +119,6 @@ def _export(request: Request, _body: bytes) -> Response:
     draft = library.load(services().database, request.path_params["draft"])
     media_type, render = export.FORMATS[extension]
     disposition = f"attachment; filename*=UTF-8''{quote(export.file_name(draft, extension))}"
-    return Response(render(draft), 200, {"Content-Disposition": disposition, **_NO_STORE}, media_type)
+    return Response(
+        render(draft), 200, {"Content-Disposition": disposition, **_NO_STORE}, media_type
+    )

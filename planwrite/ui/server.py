@@ -71,4 +71,6 @@ def _allow_own_hosts(address: str) -> None:
 
 def _has_screen() -> bool:
     # With no screen, `webbrowser` would take over the terminal with a text browser.
-    return sys.platform != "linux" or bool({"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & {*os.environ})
+    return sys.platform != "linux" or bool(
+        {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & {*os.environ}
+    )

@@ -1,0 +1,31 @@
+// Typed text waits in the browser's storage until the server has it, so a reload cannot lose it.
+
+const prefix = (draftId) => `planwrite:${draftId}:`;
+
+export function stash(draftId, request) {
+  try {
+    const stashed = { id: request.id, action: request.action, at: performance.timeOrigin + performance.now() };
+    localStorage.setItem(prefix(draftId) + request.id, JSON.stringify(stashed));
+  } catch {
+    // Storage may be full or forbidden. The request is still sent, and resent.
+  }
+}
+
+export function unstash(draftId, request) {
+  try {
+    localStorage.removeItem(prefix(draftId) + request.id);
+  } catch {
+    // Nothing was stored.
+  }
+}
+
+export function leftovers(draftId) {
+  try {
+    return Object.keys(localStorage)
+      .filter((key) => key.startsWith(prefix(draftId)))
+      .map((key) => JSON.parse(localStorage.getItem(key)))
+      .sort((first, second) => first.at - second.at);
+  } catch {
+    return [];
+  }
+}

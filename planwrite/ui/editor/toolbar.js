@@ -1,0 +1,65 @@
+// Above the story: undo and redo, whether all is saved, the settings and the exports.
+
+import { apiUrl, button, element } from "./dom.js";
+import { iconButton } from "./icons.js";
+import { openMenu, openPanel } from "./menu.js";
+
+const EXPORTS = { Text: "txt", Markdown: "md", JSON: "json" };
+
+export function toolbarView(session) {
+  const undo = iconButton("undo", "Undo", () => session.send({ kind: "undo" }));
+  const redo = iconButton("redo", "Redo", () => session.send({ kind: "redo" }));
+  const saved = element("span.saved");
+  const summary = element("span.summary");
+  const settings = button("Settings", () => openPanel(settings, settingsForm(session)), ".quiet");
+  const exports = button("Export", () => openMenu(exports, exportEntries(session)), ".quiet");
+  const fresh = element("a.quiet", { href: "./" }, "New story");
+  return {
+    root: element("div.toolbar", {}, undo, redo, saved, summary, settings, exports, fresh),
+    update({ draft }) {
+      undo.disabled = !draft.undo && !session.saving;
+      redo.disabled = !draft.redo;
+      undo.title = `Undo ${draft.undo}`;
+      redo.title = `Redo ${draft.redo}`;
+      const refused = undo.getRootNode().querySelector("[aria-invalid=true]");
+      const stuck = refused || (session.saving && session.trouble);
+      saved.textContent = stuck ? "Not saved yet" : session.saving ? "Saving…" : "Saved";
+      summary.textContent = `${draft.schema} · ${draft.words} word${draft.words === 1 ? "" : "s"}`;
+    },
+  };
+}
+
+function exportEntries(session) {
+  return Object.entries(EXPORTS).map(([label, extension]) => [
+    label,
+    async () => {
+      await session.saved();
+      const href = apiUrl(`drafts/${session.draftId}/export/${extension}`);
+      element("a", { href, download: true }).click();
+    },
+  ]);
+}
+
+function settingsForm(session) {
+  const { draft, model } = session.state;
+  const setting = (name, label, hint, attributes) => {
+    const onchange = ({ target }) => {
+      if (!target.reportValidity()) return;
+      const value = target.type === "text" ? target.value : target.valueAsNumber;
+      session.send({ kind: "configure", [name]: value });
+    };
+    const input = element("input", { ...attributes, "aria-label": label, onchange });
+    return element("label", {}, label, input, element("small", {}, hint));
+  };
+  return [
+    setting("creativity", "Creativity", "From the likeliest words to surprising ones.", {
+      type: "range", min: 0, max: 1, step: 0.05, value: draft.creativity,
+    }),
+    setting("seed", "Seed", "The same seed and the same steps give the same story.", {
+      type: "number", min: 0, max: 2 ** 32 - 1, required: true, value: draft.seed,
+    }),
+    setting("model", "Model", "A causal model on huggingface.co, or a folder.", {
+      type: "text", placeholder: "The default model", value: model,
+    }),
+  ];
+}
