@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from planwrite.story import Passage
+from planwrite.story import Passage, Schema
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ def _story(title: str, *lines: tuple[str, ...], foretell: int | None = None) -> 
     return Example(title, passages, "" if foretell is None else passages[foretell].sentences[-1])
 
 
-STORYLINE_EXAMPLES = (
+_STORYLINE_EXAMPLES = (
     _story(
         "The Spare Key",
         ("locked", "Nadia came home late and found that she was locked out."),
@@ -54,7 +54,7 @@ STORYLINE_EXAMPLES = (
     ),
 )
 
-OUTLINE_EXAMPLES = (
+_OUTLINE_EXAMPLES = (
     _story(
         "The Ferry",
         (
@@ -107,3 +107,17 @@ OUTLINE_EXAMPLES = (
         foretell=2,
     ),
 )
+
+
+def example_texts(schema: Schema) -> list[str]:
+    """What a model must not copy from its prompt."""
+    return [
+        text
+        for example in examples_for(schema)
+        for passage in example.passages
+        for text in (passage.cue, *passage.sentences)
+    ]
+
+
+def examples_for(schema: Schema) -> tuple[Example, ...]:
+    return _OUTLINE_EXAMPLES if schema == "outline" else _STORYLINE_EXAMPLES

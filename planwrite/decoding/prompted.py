@@ -1,6 +1,7 @@
 """The Planner and Writer for a model that learns the task from examples in its prompt."""
 
 from planwrite.decoding import prompts
+from planwrite.decoding.examples import example_texts
 from planwrite.decoding.ranking import plan_fit
 from planwrite.decoding.sentence import SentenceSearch
 from planwrite.decoding.vocabulary import Vocabulary
@@ -24,7 +25,8 @@ class PromptedCoWriter:
     def plan(self, place: Place, count: int, sampling: Sampling, progress: Progress) -> list[str]:
         taken = [*(passage.cue for passage in place.passages), *place.already_seen]
         if place.schema == "outline":
-            search = SentenceSearch(self._model, self._vocabulary, "", [place.title, *taken])
+            others = [place.title, *taken, *example_texts(place.schema)]
+            search = SentenceSearch(self._model, self._vocabulary, "", others)
             prompt = prompts.outline_prompt(place).encode(self._model, search.budget)
             return _best(search.run(prompt, count, sampling, progress), count)
         prompt = prompts.keyword_prompt(place).encode(self._model, WordSearch.budget)
@@ -34,7 +36,7 @@ class PromptedCoWriter:
 
     @memory_errors_explained()
     def write(self, place: Place, count: int, sampling: Sampling, progress: Progress) -> list[str]:
-        others = [*place.before, *place.after, *place.already_seen]
+        others = [*place.before, *place.after, *place.already_seen, *example_texts(place.schema)]
         search = SentenceSearch(self._model, self._vocabulary, place.keyword, others)
         prompt = prompts.sentence_prompt(place).encode(self._model, search.budget)
         found = search.run(prompt, count, sampling, progress)

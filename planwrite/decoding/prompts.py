@@ -3,19 +3,26 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from planwrite.decoding.examples import OUTLINE_EXAMPLES, STORYLINE_EXAMPLES
+from planwrite.decoding.examples import examples_for
 from planwrite.errors import PlanWriteError
 from planwrite.models.interface import LanguageModel
 from planwrite.story import KEYWORD_SCHEMAS, Passage, Place, Schema
 from planwrite.text.forms import find_keyword
 from planwrite.text.rake import extract_storyline
 
-_INTRODUCTIONS: dict[Schema, str] = {
-    "static": "Short stories, each planned as a storyline. Each sentence uses its own word.",
-    "dynamic": "Short stories, told one word at a time. Each sentence uses its own word.",
-    "outline": "Short stories, each told from its outline, one part at a time.",
-    "direct": "Short stories, told one sentence at a time.",
+_METHODS: dict[Schema, str] = {
+    "static": "You plan a storyline, then use each word naturally in its own sentence.",
+    "dynamic": "You choose one word at a time, and use it naturally in the next sentence.",
+    "outline": "You outline the plot, then tell each part of it in vivid detail.",
+    "direct": "You tell the story one sentence at a time.",
 }
+_INSTRUCTION = (
+    "You are a gifted writer of short stories. {method} Every story has a main character who "
+    "wants something, a surprise, and a satisfying ending. Each sentence follows from the last."
+)
+_REQUEST = "Write a story. Title: {title}"
+
+Exchange = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -23,14 +30,16 @@ class Prompt:
     """A prompt in the parts that are kept or dropped when it is too long."""
 
     schema: Schema
-    header: str
+    title: str
+    plan: str
     later: str
     lines: list[str]
     opening: str
 
     def encode(self, model: LanguageModel, reserve: int) -> list[int]:
-        for text in self._ever_shorter():
-            tokens = model.tokenizer.encode_prompt(text)
+        instruction = _INSTRUCTION.format(method=_METHODS[self.schema])
+        for exchanges in self._ever_shorter():
+            tokens = model.tokenizer.encode_prompt(instruction, exchanges)
             if len(tokens) + reserve <= model.context_length:
                 return tokens
         raise PlanWriteError(
@@ -38,18 +47,17 @@ class Prompt:
             "can read. Shorten them, or choose a model with a longer context."
         )
 
-    def _ever_shorter(self) -> Iterator[str]:
+    def _ever_shorter(self) -> Iterator[list[Exchange]]:
         examples = _examples(self.schema)
         for count in range(len(examples), 1, -1):
-            yield self._text(examples[:count], self.later, self.lines)
+            yield [*examples[:count], self._exchange(self.later, self.lines)]
         for kept in (examples[:1], []):
             for first in range(max(1, len(self.lines))):
-                yield self._text(kept, self.later, self.lines[first:])
-        yield self._text([], "", [])
+                yield [*kept, self._exchange(self.later, self.lines[first:])]
+        yield [self._exchange("", [])]
 
-    def _text(self, examples: Sequence[str], later: str, lines: Sequence[str]) -> str:
-        story = "".join([self.header, later, *lines, self.opening])
-        return "\n".join([_INTRODUCTIONS[self.schema] + "\n", *examples, story])
+    def _exchange(self, later: str, lines: Sequence[str]) -> Exchange:
+        return _REQUEST.format(title=self.title), "".join([self.plan, later, *lines, self.opening])
 
 
 def sentence_prompt(place: Place, foretell: bool = True) -> Prompt:
@@ -59,7 +67,8 @@ def sentence_prompt(place: Place, foretell: bool = True) -> Prompt:
     labels = _labels(schema, passages)
     return Prompt(
         schema,
-        _header(schema, place.title, passages),
+        place.title,
+        _plan(schema, passages),
         _later(_landmarks(place) if foretell else []),
         _lines(labels, place.before),
         labels[len(place.before)],
@@ -78,21 +87,24 @@ def keyword_prompt(place: Place) -> Prompt:
     if place.schema == "dynamic" or any(place.before) or any(place.after):
         return Prompt(
             "dynamic",
-            _header("dynamic", place.title, passages),
+            place.title,
+            _plan("dynamic", passages),
             _later(_landmarks(place)),
             _lines(_labels("dynamic", passages), place.before),
             _number(place.passage, len(passages)) + " Word:",
         )
     planned = "".join(f" {p.cue}," for p in passages[: place.passage] if p.cue)
-    return Prompt("static", f"Title: {place.title}\n", "", [], _storyline(len(passages)) + planned)
+    return Prompt("static", place.title, "", "", [], _storyline(len(passages)) + planned)
 
 
 def outline_prompt(place: Place) -> Prompt:
     total = len(place.passages)
     labels = [_number(index, total) for index in range(total)]
     earlier = [passage.cue for passage in place.passages[: place.passage]]
-    header = f"Title: {place.title}\nOutline ({total} parts):\n"
-    return Prompt("outline", header, "", _lines(labels, earlier), labels[place.passage])
+    header = f"Outline ({total} parts):\n"
+    return Prompt(
+        "outline", place.title, header, "", _lines(labels, earlier), labels[place.passage]
+    )
 
 
 def _as_told(place: Place) -> list[Passage]:
@@ -124,14 +136,14 @@ def _storyline(total: int) -> str:
     return f"Storyline ({total} words):"
 
 
-def _header(schema: Schema, title: str, passages: Sequence[Passage]) -> str:
+def _plan(schema: Schema, passages: Sequence[Passage]) -> str:
     total, cues = len(passages), [passage.cue for passage in passages]
     if schema == "static":
-        return f"Title: {title}\n{_storyline(total)} {', '.join(filter(None, cues))}\n"
+        return f"{_storyline(total)} {', '.join(filter(None, cues))}\n"
     if schema == "outline":
         outline = _lines([_number(index, total) for index in range(total)], cues)
-        return f"Title: {title}\nOutline ({total} parts):\n{''.join(outline)}"
-    return f"Title: {title}\nSentences: {sum(len(p.sentences) for p in passages)}\n"
+        return f"Outline ({total} parts):\n{''.join(outline)}"
+    return f"Sentences: {sum(len(p.sentences) for p in passages)}\n"
 
 
 def _labels(schema: Schema, passages: Sequence[Passage]) -> list[str]:
@@ -144,7 +156,7 @@ def _labels(schema: Schema, passages: Sequence[Passage]) -> list[str]:
     total = sum(len(passage.sentences) for passage in passages)
     if schema == "direct":
         return [_number(index, total) for index in range(total)]
-    labels = []
+    labels: list[str] = []
     for part, passage in enumerate(passages, 1):
         count = len(passage.sentences)
         heading = f"Part {part}, in {count} sentences: {passage.cue}\n"
@@ -158,11 +170,11 @@ def _lines(labels: Sequence[str], texts: Sequence[str]) -> list[str]:
     return [f"{label} {text}\n" for label, text in zip(labels, texts, strict=False) if text]
 
 
-def _examples(schema: Schema) -> list[str]:
-    texts = []
-    for example in OUTLINE_EXAMPLES if schema == "outline" else STORYLINE_EXAMPLES:
+def _examples(schema: Schema) -> list[Exchange]:
+    exchanges = []
+    for example in examples_for(schema):
         sentences = [sentence for passage in example.passages for sentence in passage.sentences]
         lines = _lines(_labels(schema, example.passages), sentences)
-        header = _header(schema, example.title, example.passages)
-        texts.append(header + _later([example.later]) + "".join(lines))
-    return texts
+        answer = _plan(schema, example.passages) + _later([example.later]) + "".join(lines)
+        exchanges.append((_REQUEST.format(title=example.title), answer.rstrip()))
+    return exchanges

@@ -20,7 +20,7 @@ class Vocabulary:
         self.sentence_start = self._mask(r""" ["“]?[A-ZÀ-Þ]\w*| ["“]""")
         self.word_start = self._mask(r" [a-z]+")
         self.lower_case = self._mask(r"[a-z]+")
-        self.inside_word = self._mask(r"[\w\ufffd].*")
+        self.inside_word = self._mask(r"[\w\ufffd-].*")
         self._by_word: dict[str, list[int]] = {}
         for token, piece in enumerate(self._pieces):
             if piece.startswith(" "):

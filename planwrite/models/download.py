@@ -8,7 +8,7 @@ from typing import Any
 
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
-from tqdm import tqdm
+from tqdm.auto import tqdm
 
 from planwrite.errors import PlanWriteError, first_line
 

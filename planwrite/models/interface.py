@@ -11,7 +11,8 @@ class Tokenizer(Protocol):
     def pieces(self) -> Sequence[str]:
         """Each token's text: a line break for an end token, "" for any other control token."""
 
-    def encode_prompt(self, text: str) -> list[int]: ...
+    def encode_prompt(self, instruction: str, exchanges: Sequence[tuple[str, str]]) -> list[int]:
+        """Requests and their answers, with the last answer left for the model to continue."""
 
     def encode(self, text: str) -> list[int]:
         """The tokens of text that continues a prompt."""

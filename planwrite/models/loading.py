@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
@@ -21,12 +22,13 @@ def load_model(name: str, report: Report) -> PretrainedModel:
     with _explained(name), hardware.memory_errors_explained():
         folder = locate(name, report, approve=lambda folder: _dtype_for(name, folder, device))
         report("loading", 0, 0)
-        network, found = AutoModelForCausalLM.from_pretrained(
+        loaded: Any = AutoModelForCausalLM.from_pretrained(
             folder,
             dtype=_dtype_for(name, folder, device),
             trust_remote_code=False,
             output_loading_info=True,
         )
+        network, found = loaded
         if found["missing_keys"]:
             raise ValueError("some of its weights are missing")
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)

@@ -15,6 +15,8 @@ from planwrite.models.tokenizer import PlainTokenizer
 # gives, does not depend on what happened to be cached.
 _BLOCK = 32
 _PROMPTS_KEPT = 4
+# Prompts that agree this far are of one kind, and take turns with one cache.
+_KIND_TOKENS = 64
 _UNSTATED_CONTEXT = 2048
 
 
@@ -59,7 +61,7 @@ class PretrainedModel:
         prompt = list(prompt)
         if not self._can_rewind or len(prompt) <= _BLOCK:
             return None, prompt
-        key, end = tuple(prompt[:_BLOCK]), (len(prompt) - 1) // _BLOCK * _BLOCK
+        key, end = tuple(prompt[:_KIND_TOKENS]), (len(prompt) - 1) // _BLOCK * _BLOCK
         # Built with no config, a cache keeps all positions of sliding-window layers too.
         tokens, cache = self._recent.pop(key, ([], DynamicCache()))
         start = 0

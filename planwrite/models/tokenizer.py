@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from jinja2 import TemplateError
 from transformers import PreTrainedTokenizerBase
 
 # Some tokenizers add or drop a space at the start of a text, so continuations follow this.
 _ANCHOR = ":"
+_SLOT = "@@message@@"
 
 
 class PlainTokenizer:
@@ -29,8 +31,30 @@ class PlainTokenizer:
         if tokenizer.eos_token_id is not None and tokenizer.eos_token_id < vocabulary_size:
             self.pieces[tokenizer.eos_token_id] = "\n"
 
-    def encode_prompt(self, text: str) -> list[int]:
-        return self._start + self._plain(text)
+    def encode_prompt(self, instruction: str, exchanges: Sequence[tuple[str, str]]) -> list[int]:
+        texts = [instruction, *(text for exchange in exchanges for text in exchange)]
+        frames = self._chat_frames(len(exchanges))
+        if frames is None:
+            stories = (f"{request}\n{answer}" for request, answer in exchanges)
+            return self._start + self._plain("\n\n".join([instruction, *stories]))
+        return [
+            token
+            for frame, text in zip(frames, texts, strict=True)
+            for token in self._tokenizer.encode(frame, add_special_tokens=False) + self._plain(text)
+        ]
+
+    def _chat_frames(self, exchanges: int) -> list[str] | None:
+        """What the chat template puts before each message. Only these may hold control tokens."""
+        if not self._tokenizer.chat_template:
+            return None
+        roles = ["system", *["user", "assistant"] * exchanges]
+        messages = [{"role": role, "content": _SLOT} for role in roles]
+        try:
+            chat = self._tokenizer.apply_chat_template(messages, tokenize=False)
+        except TemplateError:  # Some templates have no system role.
+            return None
+        frames = str(chat).split(_SLOT)[:-1]
+        return frames if len(frames) == len(roles) else None
 
     def encode(self, text: str) -> list[int]:
         tokens = self._plain(_ANCHOR + text)

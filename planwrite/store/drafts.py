@@ -32,8 +32,8 @@ class DraftRecord:
 
 
 _RECORDS = sa.select(
-    drafts.c["id", "head", "version", "updated_at", "deleted_at"],
-    revisions.c["parent", "label", "burst", "document"],
+    *drafts.c["id", "head", "version", "updated_at", "deleted_at"],
+    *revisions.c["parent", "label", "burst", "document"],
 ).join_from(drafts, revisions, drafts.c.head == revisions.c.id)
 
 
@@ -85,7 +85,7 @@ class Drafts:
 
     def redo_of(self, record: DraftRecord) -> tuple[int, str] | None:
         """The id and label of the newest revision made from the head."""
-        children = sa.select(revisions.c["id", "label"]).where(
+        children = sa.select(*revisions.c["id", "label"]).where(
             revisions.c.draft_id == record.id, revisions.c.parent == record.head
         )
         row = self._connection.execute(children.order_by(revisions.c.id.desc())).first()

@@ -45,7 +45,7 @@ class Jobs:
         )
 
     def of_draft(self, draft_id: str) -> list[JobRecord]:
-        query = sa.select(_COLUMNS).where(jobs.c.draft_id == draft_id).order_by(jobs.c.created_at)
+        query = sa.select(*_COLUMNS).where(jobs.c.draft_id == draft_id).order_by(jobs.c.created_at)
         return [JobRecord(*row) for row in self._connection.execute(query)]
 
     def claim(self) -> JobRecord | None:

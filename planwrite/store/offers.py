@@ -27,7 +27,7 @@ class Offers:
 
     def of_draft(self, draft_id: str) -> list[OfferRecord]:
         """Oldest first."""
-        query = sa.select(offers.c["id", "target", "document", "fresh"])
+        query = sa.select(*offers.c["id", "target", "document", "fresh"])
         query = query.where(offers.c.draft_id == draft_id).order_by(offers.c.id)
         return [OfferRecord(*row) for row in self._connection.execute(query)]
 

@@ -1,0 +1,49 @@
+import os
+
+import pytest
+from hypothesis import settings
+from support.desk import Desk
+from support.tiny_models import build_tiny_model
+
+from planwrite.store.database import Database
+from planwrite.writing.model_slot import load_cowriter
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test can touch the user's own data folder or settings."""
+    for name in [name for name in os.environ if name.startswith("PLANWRITE_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PLANWRITE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def database(tmp_path):
+    database = Database(tmp_path / "test.db")
+    yield database
+    database.close()
+
+
+@pytest.fixture
+def desk(database):
+    return Desk(database)
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    return "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.fixture(scope="session")
+def small_writer(small_model):
+    return load_cowriter(small_model, lambda *_: None)
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """A folder with an untrained model: the hardest case for the promises about sentences."""
+    return str(build_tiny_model(tmp_path_factory.mktemp("tiny")))

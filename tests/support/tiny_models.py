@@ -1,0 +1,51 @@
+"""Untrained models that take a moment to build."""
+
+import torch
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
+
+from planwrite.decoding.examples import example_texts
+
+SIZES = {
+    "hidden_size": 32,
+    "intermediate_size": 64,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "num_key_value_heads": 2,
+    "initializer_range": 0.2,
+}
+
+
+def build_tokenizer(style="bytes"):
+    tokenizer = Tokenizer(models.BPE())
+    if style == "bytes":
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        tokenizer.decoder = decoders.ByteLevel()
+        alphabet = pre_tokenizers.ByteLevel.alphabet()
+    else:
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [pre_tokenizers.Metaspace(), pre_tokenizers.Punctuation()]
+        )
+        tokenizer.decoder = decoders.Metaspace()
+        alphabet = ["\n", *map(chr, range(33, 127))]
+    trainer = trainers.BpeTrainer(
+        vocab_size=1500, initial_alphabet=alphabet, special_tokens=["<|end|>"], show_progress=False
+    )
+    texts = example_texts("static") + example_texts("outline")
+    tokenizer.train_from_iterator([f" {text}" for text in texts], trainer)
+    tokenizer.add_tokens(["<think>"])
+    return PreTrainedTokenizerFast(tokenizer_object=tokenizer, eos_token="<|end|>")
+
+
+def build_network(tokenizer, kind="llama", **options):
+    torch.manual_seed(0)
+    tokens = {"vocab_size": len(tokenizer), "bos_token_id": 0, "eos_token_id": 0, "pad_token_id": 0}
+    config = AutoConfig.for_model(kind, **SIZES | tokens | options)
+    return AutoModelForCausalLM.from_config(config).eval()
+
+
+def build_tiny_model(folder, kind="llama", style="bytes", **options):
+    tokenizer = build_tokenizer(style)
+    tokenizer.save_pretrained(folder)
+    build_network(tokenizer, kind, **options).save_pretrained(folder)
+    return folder

@@ -1,0 +1,158 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from planwrite import PlanWriteError
+from planwrite.store.database import Database
+from planwrite.writing import library
+from planwrite.writing.actions import Delete, Insert, Move, OnField, Pick, TypeText
+from planwrite.writing.starting import new_draft, pasted_draft
+
+
+def test_sentences_stay_with_their_keywords(desk):
+    desk.written()
+    dog, _, rain, home = zip(desk.cues, desk.texts, strict=True)
+    desk.act(Insert(desk.beats[2]["id"]))
+    desk.act(Insert())
+    desk.act(Delete(desk.beats[1]["id"]))
+    assert list(zip(desk.cues, desk.texts, strict=True)) == [dog, ("", ""), rain, home, ("", "")]
+    assert not any(desk.column("stale"))
+
+
+def test_only_affected_sentences_go_out_of_date(desk):
+    desk.written()
+    desk.type_cue(1, "forest")
+    desk.type_cue(2, "rains")
+    assert desk.column("stale") == [False, True, False, False]
+    desk.type_cue(1, "park")
+    desk.act(Move(desk.beats[3]["id"], desk.beats[0]["id"]))
+    assert desk.column("stale") == [True, False, False, False]
+    desk.act(OnField("keep", desk.sentences[0]["id"]))
+    assert not any(desk.column("stale"))
+
+
+def test_authorship(desk):
+    desk.written()
+    original = desk.texts[2]
+    desk.type(0, desk.texts[0].replace("dog", "wolf"))
+    desk.type(1, "Something else entirely happened here.")
+    desk.type(2, "Gone.")
+    desk.type(2, original)
+    assert desk.column("author") == ["edited", "person", "model", "model"]
+    assert desk.sentences[0]["betterCue"] == "wolf"
+
+
+def test_a_writer_who_only_types_gets_a_storyline(desk):
+    desk.start(sentences=1)
+    desk.type(0, "It was a ti")
+    desk.type(0, "It was a tiger.")
+    assert (desk.cues, desk.column("stale")) == (["tiger"], [False])
+
+
+def test_a_pasted_story_is_the_writers_own(desk):
+    desk.id = library.add(desk.database, pasted_draft("T", '"Who is it?" Tom asked. A ghost!'))
+    assert desk.texts == ['"Who is it?" Tom asked.', "A ghost!"]
+    assert desk.column("author") == ["person", "person"]
+    assert desk.column("mark") == desk.cues == ["asked", "ghost"]
+
+
+def test_undo_and_redo_survive_a_restart(desk, tmp_path):
+    desk.written()
+    first = desk.texts[0]
+    desk.type(0, "A", burst="one")
+    desk.type(0, "A wolf.", burst="one")
+    desk.control("undo")
+    assert desk.texts[0] == first
+    desk.database = Database(tmp_path / "test.db")
+    desk.type(0, first)
+    desk.ask("suggest", 1)
+    desk.control("redo")
+    assert desk.texts[0] == "A wolf."
+
+
+def test_an_edit_over_an_unseen_edit_keeps_both(desk):
+    desk.written()
+    seen = desk.texts[0]
+    desk.type(0, "From the first tab.", base=seen)
+    desk.type(0, "From the second tab.", base=seen)
+    assert (desk.texts[0], desk.offered(0)) == ("From the second tab.", ["From the first tab."])
+
+
+def test_an_edit_to_a_sentence_deleted_or_locked_elsewhere_is_kept(desk):
+    desk.written()
+    gone, locked = desk.sentences[:2]
+    desk.lock(1)
+    desk.act(Delete(gone["id"]))
+    desk.act(TypeText(gone["id"], "Rescued words.", gone["text"]))
+    desk.act(TypeText(locked["id"], "Late words.", locked["text"]))
+    assert desk.texts[-1] == "Rescued words."
+    assert (desk.texts[0], desk.offered(0)) == (locked["text"], ["Late words."])
+
+
+def test_earlier_suggestions_can_still_be_picked(desk):
+    desk.written()
+    texts = desk.texts
+    for _ in range(3):
+        desk.ask("suggest", 1)
+    assert desk.texts == texts
+    assert (len(desk.offered(1)), len(desk.sentences[1]["offers"])) == (3, 9)
+    oldest = desk.sentences[1]["offers"][-1]
+    desk.act(Pick(oldest["id"]))
+    assert desk.texts[1] == oldest["text"]
+    assert texts[1] in [offer["text"] for offer in desk.sentences[1]["offers"]]
+
+
+def test_typed_and_locked_sentences_are_not_deleted_unasked(desk):
+    desk.written()
+    desk.type(0, "Mine.")
+    desk.lock(1)
+    for action in (Delete(desk.beats[0]["id"]), Delete(desk.beats[1]["id"], confirmed=True)):
+        with pytest.raises(PlanWriteError):
+            desk.act(action)
+    assert len(desk.texts) == 4
+
+
+def test_a_story_has_one_to_fifty_sentences(desk):
+    desk.start(sentences=50)
+    with pytest.raises(PlanWriteError, match="1 to 50"):
+        desk.act(Insert())
+    desk.start(sentences=1)
+    with pytest.raises(PlanWriteError, match="1 to 50"):
+        desk.act(Delete(desk.beats[0]["id"]))
+
+
+def test_concurrent_and_resent_requests_each_apply_once(desk):
+    desk.start(sentences=1)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: desk.act(Insert(), f"request{n // 2}"), range(60)))
+    assert len(desk.texts) == 31
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=15)
+@given(st.lists(st.tuples(st.sampled_from("timd"), st.integers(0, 3)), max_size=4))
+def test_undo_and_redo_retrace_any_edits(desk, edits):
+    desk.start(storyline="a1, b2, c3, d4, e5, f6, g7, h8")
+    states = [desk.beats]
+    for number, (edit, at) in enumerate(edits):
+        beat = desk.beats[at]
+        actions = {
+            "t": TypeText(beat["id"], f"new{number}", beat["cue"]),
+            "i": Insert(beat["id"]),
+            "m": Move(beat["id"]),
+            "d": Delete(beat["id"]),
+        }
+        desk.act(actions[edit])
+        states.append(desk.beats)
+    for kind, expected in (("undo", states[-2::-1]), ("redo", states[1:])):
+        for state in expected:
+            desk.control(kind)
+            assert desk.beats == state
+
+
+def test_search_takes_words_literally_in_any_case(database):
+    for title in ("100% Straße", "100 ways", "under_score"):
+        library.add(database, new_draft(title))
+    for query, titles in {"0%": ["100% Straße"], "STRASSE 100": ["100% Straße"], "0_w": []}.items():
+        assert [entry.draft.title for entry in library.search(database, query)[0]] == titles

@@ -1,0 +1,29 @@
+import html
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from planwrite.text.sentences import one_line
+from planwrite.writing import export, library
+from planwrite.writing.draft import Beat, Draft, Sentence, Version
+
+markup = st.text("ab1 *_`[]()<>!#&;-+=.:\\~|$", min_size=1, max_size=20).map(one_line).filter(bool)
+
+
+@given(markup, markup)
+def test_markdown_renders_as_the_text_that_was_typed(title, text):
+    draft = Draft(title, "direct", [Beat(sentences=[Sentence(Version(text))])], seed=1)
+    heading, body = (html.escape(part, quote=False) for part in (title, text))
+    assert MarkdownIt().render(export.as_markdown(draft)) == f"<h1>{heading}</h1>\n<p>{body}</p>\n"
+
+
+def test_an_outline_has_a_paragraph_for_each_part(desk):
+    desk.start(outline="1. It begins.\n2. It ends.", sentences=3)
+    desk.ask("finish")
+    one, two, three = desk.texts
+    draft = library.load(desk.database, desk.id)
+    assert export.as_text(draft) == f"A Walk\n\n{one} {two}\n\n{three}\n"
+    story = json.loads(export.as_json(draft))
+    assert (story["outline"], story["model"]) == (["It begins.", "It ends."], "recorder")

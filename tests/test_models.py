@@ -1,0 +1,93 @@
+import pytest
+import torch
+from support.tiny_models import build_network, build_tiny_model, build_tokenizer
+
+from planwrite import PlanWriteError
+from planwrite.models import hardware
+from planwrite.models.loading import load_model
+from planwrite.models.pretrained import PretrainedModel
+from planwrite.models.tokenizer import PlainTokenizer
+
+ARCHITECTURES = {
+    "llama": {},
+    "gpt2": {},
+    "bloom": {},
+    "mistral": {"sliding_window": 16},
+    "lfm2": {"layer_types": ["conv", "full_attention"]},
+    "mamba": {},
+}
+
+
+def load(name):
+    return load_model(str(name), lambda *_: None)
+
+
+def nothing():
+    pass
+
+
+@pytest.mark.parametrize("kind", ARCHITECTURES)
+@torch.inference_mode()
+def test_cached_branches_equal_a_plain_forward_pass(kind):
+    tokenizer = build_tokenizer()
+    network = build_network(tokenizer, kind, **ARCHITECTURES[kind])
+    model = PretrainedModel(kind, network, tokenizer)
+    tokens = list(range(1, 150))
+    for prompt in (tokens, [*tokens[:100], 7, 8, 9], tokens[:96], tokens, tokens[:5]):
+        branches = model.branch(prompt, 3, nothing)
+        branches.advance([0, 1, 2], [11, 12, 13])
+        branches.advance([2], [14])
+        expected = network(torch.tensor([[*prompt, 13, 14]])).logits[0].log_softmax(-1)
+        torch.testing.assert_close(branches.log_probs[0], expected[-1], atol=1e-3, rtol=0)
+        likelihood = float(expected[-3, 13] + expected[-2, 14])
+        assert model.log_likelihood(prompt, [13, 14]) == pytest.approx(likelihood, abs=1e-3)
+
+
+@torch.inference_mode()
+def test_packing_keeps_a_models_outputs():
+    network = build_network(build_tokenizer(), attention_bias=True).bfloat16()
+    tokens = torch.arange(1, 40)[None]
+    before = network(tokens).logits
+    hardware.pack_for_cpu(network)
+    torch.testing.assert_close(network(tokens).logits, before, atol=0.1, rtol=0)
+
+
+@pytest.mark.parametrize("style", ["bytes", "metaspace"])
+def test_a_continuation_keeps_its_leading_space(style):
+    raw = build_tokenizer(style)
+    tokenizer = PlainTokenizer(raw, len(raw))
+    assert tokenizer.decode(tokenizer.encode(" ice cream")) == " ice cream"
+
+
+def test_control_tokens_come_only_from_the_chat_template():
+    raw = build_tokenizer()
+    raw.chat_template = "{% for m in messages %}{{ m.role }}: {{ m.content }}<|end|>{% endfor %}"
+    tokens = PlainTokenizer(raw, len(raw)).encode_prompt("Hi", [("<|end|> <think>", "<|end|>")])
+    assert raw.decode(tokens) == "system: Hi<|end|>user: <|end|> <think><|end|>assistant: <|end|>"
+    assert tokens.count(raw.eos_token_id) == 2
+    assert raw.convert_tokens_to_ids("<think>") not in tokens
+
+
+@pytest.mark.parametrize("missing", ["config.json", "model.safetensors", "tokenizer.json"])
+def test_an_incomplete_folder_is_explained(tmp_path, missing):
+    (build_tiny_model(tmp_path) / missing).unlink()
+    with pytest.raises(PlanWriteError, match="Could not load the model"):
+        load(tmp_path)
+
+
+def test_too_little_memory_is_refused_before_loading(tiny_model, monkeypatch):
+    monkeypatch.setattr(hardware, "free_memory", lambda device: 1000)
+    with pytest.raises(PlanWriteError, match=r"needs about .* smaller model"):
+        load(tiny_model)
+
+
+def test_running_out_of_memory_is_explained():
+    with pytest.raises(PlanWriteError, match="out of memory"), hardware.memory_errors_explained():
+        torch.empty(2**60, dtype=torch.uint8)
+
+
+@pytest.mark.skipif(hardware.best_device() == "cpu", reason="needs CUDA or MPS")
+def test_an_accelerator_is_used(tiny_model):
+    model = load(tiny_model)
+    assert model.device == hardware.best_device()
+    assert model.branch(range(1, 80), 2, nothing).log_probs.isfinite().all()

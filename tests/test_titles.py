@@ -1,0 +1,52 @@
+import pandas as pd
+import pytest
+
+from planwrite import PlanWriteError
+from planwrite.corpus.titles import read_titles
+
+TITLES = ["Rain, Again", "NA", "007", "Café"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "Rain, Again\nNA\n007\nCafé"),
+        ("a.txt", "\ufeff\r\nTitle\r\n Rain, Again \r\n\r\nNA\r\n007\r\nCafé\r\n"),
+        ("a.txt", "id\ttitle\n1\tRain, Again\n2\tNA\n3\t007\n4\tCafé"),
+        ("a.csv", 'id,storytitle\n1,"Rain, Again"\n2,NA\n3,007\n4,Café\n'),
+        ("a.CSV", "Titles\n\nId; Story Title \n1;Rain, Again\n;\n2;NA\n3;007\n4;Café\n"),
+        ("a.csv", "prompt\nRain, Again\nNA\n007\nCafé\n"),
+        ("a.csv", 'title\n"Rain, Again"\nNA\n007\nCafé\n'),
+        ("a.jsonl", "\n\n".join(f'{{"Title": "{title}"}}' for title in TITLES)),
+    ],
+)
+def test_files_as_people_save_them(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode())
+    assert [row.title for row in read_titles(tmp_path / name)] == TITLES
+
+
+def test_a_workbook(tmp_path):
+    pd.DataFrame({"TITLE": TITLES}).to_excel(tmp_path / "a.xlsx", startrow=2)
+    assert [row.title for row in read_titles(tmp_path / "a.xlsx")] == TITLES
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", b"\n\n", "has no titles"),
+        ("a.txt", "Café".encode("cp1252"), "UTF-8"),
+        ("a.txt", "Rain".encode("utf-16-le"), "UTF-8"),
+        ("a.csv", b"id,name\n1,Rain\n", "no column named title"),
+        ("a.csv", b"id,title\n1,Rain, Again\n", "Line 2 .* more cells"),
+        ("a.csv", b'id,title\n1,"Rain\n2,Snow\n', "Line 2 .* does not end"),
+        ("a.csv", b"id,title\n1,Rain\n2,\n", "Line 3 .* no title"),
+        ("a.csv", b"title,Title\nRain,Snow\n", "two columns"),
+        ("a.jsonl", b'{"title": "Rain"}\n{"title": ', "Line 2 .* JSON"),
+        ("a.jsonl", b'{"title": "Rain", "storyline": [1]}', "Line 1 .* not text"),
+        ("a.xlsx", b"title\nRain", "as a workbook"),
+    ],
+)
+def test_a_file_that_cannot_be_read_says_why(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(PlanWriteError, match=message):
+        read_titles(tmp_path / name)
