@@ -20,7 +20,7 @@ def _tokens(sentence: str) -> list[str]:
 
 
 def extract_storyline(sentences: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
-    """Each sentence's best word, by RAKE's degree over frequency; "" if it has no word.
+    """Each sentence's best word, by RAKE's word degree; "" if it has no word.
 
     A word that is `taken`, or that an earlier sentence took, is chosen only for lack of another.
     """
@@ -32,14 +32,13 @@ def extract_storyline(sentences: Sequence[str], taken: Iterable[str] = ()) -> li
         word_tokenizer=_tokens,
     )
     rake.extract_keywords_from_sentences(list(sentences))
-    degree, frequency = rake.get_word_degrees(), rake.get_word_frequency_distribution()
+    degree = rake.get_word_degrees()
     used = {root for word in taken for root in roots(word)}
 
-    def merit(word: str) -> tuple[bool, bool, float, bool, int]:
+    def merit(word: str) -> tuple[bool, bool, bool, int, int]:
         key = word.lower()
-        score = degree[key] / frequency[key] if frequency[key] else 0
-        # Words of one phrase tie. The longer common word tells more of the plot than a name does.
-        return key not in STOPWORDS, not roots(key) & used, score, word.islower(), len(word)
+        # A name has a high degree, but a common word tells more of the plot.
+        return key not in STOPWORDS, not roots(key) & used, word.islower(), degree[key], len(word)
 
     storyline = []
     for sentence in sentences:

@@ -1,5 +1,7 @@
 """Untrained models that take a moment to build."""
 
+from string import ascii_uppercase
+
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
@@ -31,7 +33,7 @@ def build_tokenizer(style="bytes"):
     trainer = trainers.BpeTrainer(
         vocab_size=1500, initial_alphabet=alphabet, special_tokens=["<|end|>"], show_progress=False
     )
-    texts = example_texts("static") + example_texts("outline")
+    texts = example_texts("static") + example_texts("outline") + list(ascii_uppercase)
     tokenizer.train_from_iterator([f" {text}" for text in texts], trainer)
     tokenizer.add_tokens(["<think>"])
     return PreTrainedTokenizerFast(tokenizer_object=tokenizer, eos_token="<|end|>")
