@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from planwrite.ui.access import is_owner
 from planwrite.ui.server import server_options
 
 
@@ -10,8 +11,10 @@ def main() -> None:
     pages = [
         st.Page("pages/write.py", title="Write", default=True),
         st.Page("pages/library.py", title="Library"),
+        st.Page("pages/studies.py", title="Studies"),
+        st.Page("pages/rate.py", title="Rate stories", visibility="hidden"),
     ]
-    page = st.navigation(pages, position="top")
+    page = st.navigation(pages, position="top" if is_owner() else "hidden")
     st.html("<style>.stMainBlockContainer { max-width: 72rem; padding-top: 4.5rem }</style>")
     page.run()
 

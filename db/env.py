@@ -2,11 +2,11 @@
 
 from alembic import context
 
-from planwrite.store.tables import metadata
+from planwrite.store.study_tables import studies
 
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=metadata,
+    target_metadata=studies.metadata,
     render_as_batch=True,
 )
 with context.begin_transaction():

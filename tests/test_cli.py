@@ -11,6 +11,8 @@ from support.server import ROOT, free_port
 import planwrite
 from planwrite.cli import main
 
+STUDY_COMMANDS = ["create", "launch", "links", "exclude", "report", "export", "import"]
+
 
 @pytest.fixture(autouse=True)
 def use_tiny_model(home, monkeypatch, tiny_model, tmp_path):
@@ -117,9 +119,11 @@ def test_an_unwritable_data_folder(tmp_path, command):
     assert "PLANWRITE_HOME" in refusal(*command, PLANWRITE_HOME=str(tmp_path / "file" / "home"))
 
 
-@pytest.mark.parametrize("command", ["app", "write"])
+@pytest.mark.parametrize("command", ["app", "write", *(f"study {name}" for name in STUDY_COMMANDS)])
 def test_every_option_is_documented(capsys, command):
     with pytest.raises(SystemExit):
-        main([command, "--help"])
+        main([*command.split(), "--help"])
     options = set(re.findall(r"--[a-z-]+", capsys.readouterr().out)) - {"--help"}
-    assert options <= set(re.findall(r"--[a-z-]+", (ROOT / "docs/commands.md").read_text("utf-8")))
+    manual = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
+    options -= {"--no-alike", "--open-link"}  # The defaults.
+    assert options <= set(re.findall(r"--[a-z-]+", manual))

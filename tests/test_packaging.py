@@ -14,7 +14,7 @@ def test_the_wheel_holds_one_package_and_runs_alone(tmp_path, tiny_model):
         wheel.extractall(site)
     assert [path.name for path in site.iterdir() if path.suffix != ".dist-info"] == ["planwrite"]
     assert (site / "planwrite/_app/pages/write.py").exists()
-    assert (site / "planwrite/ui/editor/editor.css").exists()
+    assert (site / "planwrite/ui/frontend/editor.css").exists()
 
     # The server must start without torch, so that its first page need not wait for it.
     check = (

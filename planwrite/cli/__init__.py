@@ -1,12 +1,13 @@
 """The `planwrite` command. Each subcommand's module defers its heavy imports."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from planwrite.cli import app, write
+from planwrite.cli import app, study, write
 from planwrite.errors import PlanWriteError
 
 
@@ -19,7 +20,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="planwrite", description="A co-writer that keeps to your plan.")
     parser.add_argument("--version", action="version", version=version("planwrite"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in {"app": app, "write": write}.items():
+    for name, module in {"app": app, "write": write, "study": study}.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
@@ -32,6 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments.run(arguments)
     except PlanWriteError as error:
         print(f"planwrite: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # As in `planwrite study report NAME | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except KeyboardInterrupt:
         print("planwrite: Interrupted.", file=sys.stderr)

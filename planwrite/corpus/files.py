@@ -1,24 +1,48 @@
-"""Read a user's file as text, as JSON Lines or as a table."""
+"""Read a user's file as text, or as a table from CSV, Excel or JSON."""
 
 import csv
 import io
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from planwrite.errors import PlanWriteError, first_line
+from planwrite.text.escaping import unescape_cell
 
 MAX_BYTES = 200_000_000
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+JSON = (".jsonl", ".ndjson", ".json")
 _HEADER_WITHIN = 30
 _LONGEST_HEADER = 10_000
 _SEPARATORS = "\t;,|"
 
-Record = tuple[int, dict[str, Any]]
-"""A line number, and the values on that line by column name."""
-
 Rows = list[tuple[int, list[str]]]
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Source = Path | Upload
+
+
+@dataclass(frozen=True)
+class Table:
+    labels: dict[str, str]
+    """Each column's name, and its header as written."""
+    records: list[tuple[int, dict[str, Any]]]
+    """Each row's line number, and its values by column name."""
+
+    def first_of(self, names: Collection[str]) -> str | None:
+        return next((name for name in names if name in self.labels), None)
 
 
 def column_name(label: str) -> str:
@@ -26,50 +50,75 @@ def column_name(label: str) -> str:
     return re.sub(r"[\W_]", "", label).lower()
 
 
-def read_bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise PlanWriteError(f"Cannot read {path} ({error.strerror}). Check the path.") from error
-    if len(content) > MAX_BYTES:
-        raise PlanWriteError(f"{path} is larger than {MAX_BYTES // 10**6} MB. Split it.")
-    return content
+def suffix(source: Source) -> str:
+    return Path(source.name).suffix.lower()
 
 
-def read_text(path: Path) -> str:
+def read_text(source: Source) -> str:
     try:
-        text = io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding="utf-8-sig").read()
+        text = io.TextIOWrapper(io.BytesIO(_read_bytes(source)), encoding="utf-8-sig").read()
         if "\0" in text:
             raise ValueError
     except ValueError as error:
-        raise PlanWriteError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+        raise PlanWriteError(f"{source} is not UTF-8 text. Save it as UTF-8.") from error
     return text
 
 
-def json_records(path: Path, text: str) -> Iterator[Record]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            yield number, {column_name(key): value for key, value in json.loads(line).items()}
-        except (ValueError, AttributeError, RecursionError) as error:
-            raise PlanWriteError(
-                f"Line {number} of {path} is not a JSON object. Put one whole object on each line."
-            ) from error
+def read_table(source: Source, wanted: Collection[str]) -> Table | None:
+    """The header is the row with a wanted column, or the first of two cells if none is wanted."""
+    if suffix(source) in WORKBOOKS:
+        return _workbook(source, wanted)
+    return parse_table(source, read_text(source), wanted)
 
 
-def table_records(path: Path, text: str, wanted: Collection[str]) -> list[Record] | None:
-    """The rows below the header, or None if no header has a wanted column."""
+def parse_table(source: Source, text: str, wanted: Collection[str]) -> Table | None:
+    if suffix(source) in JSON or text.lstrip().startswith('{"'):
+        return _json(source, text)
     top = [line[:_LONGEST_HEADER] for line in text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN]]
-    widths = {}
+    fits = {}
     for separator in _SEPARATORS:
         rows = [(0, next(csv.reader([line], delimiter=separator))) for line in top]
         if (header := _header_index(rows, wanted)) is not None:
-            widths[separator] = len(rows[header][1])
-    if not widths:
+            fits[separator] = len(rows[header][1])
+    if not fits:
         return None
-    separator = max(widths, key=widths.__getitem__)
+    return _table(source, _csv_rows(source, text, max(fits, key=fits.__getitem__)), wanted)
+
+
+def _read_bytes(source: Source) -> bytes:
+    try:
+        with source.open("rb") if isinstance(source, Path) else io.BytesIO(source.content) as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise PlanWriteError(f"Cannot read {source} ({error.strerror}). Check the path.") from error
+    if len(content) > MAX_BYTES:
+        raise PlanWriteError(f"{source} is larger than {MAX_BYTES // 10**6} MB. Split it.")
+    return content
+
+
+def _json(source: Source, text: str) -> Table:
+    """JSON Lines; or, in a .json file, one object or a list of them, numbered as lines are."""
+    objects: list[tuple[int, Any]] = []
+    labels: dict[str, str] = {}
+    number = 1
+    try:
+        if suffix(source) == ".json" and not re.search(r"\}\s*\n\s*\{", text):
+            whole = json.loads(text)
+            objects = list(enumerate(whole if isinstance(whole, list) else [whole], 1))
+        else:
+            for number, line in enumerate(text.split("\n"), 1):
+                objects += [(number, json.loads(line))] if line.strip() else []
+        for number, values in objects:  # noqa: B007 - the error below names the line
+            labels |= {key: column_name(key) for key in values.keys() - labels.keys()}
+    except (ValueError, AttributeError, RecursionError) as error:
+        raise PlanWriteError(
+            f"Line {number} of {source} is not a JSON object. Put one whole object on each line."
+        ) from error
+    records = [(n, {labels[key]: value for key, value in row.items()}) for n, row in objects]
+    return Table({name: key for key, name in sorted(labels.items())}, records)
+
+
+def _csv_rows(source: Source, text: str, separator: str) -> Rows:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows, line = [], 1
     try:
@@ -82,60 +131,57 @@ def table_records(path: Path, text: str, wanted: Collection[str]) -> list[Record
             raise csv.Error
     except csv.Error as error:
         raise PlanWriteError(
-            f"Line {line} of {path} has a cell that does not end. Close its quotation marks."
+            f"Line {line} of {source} has a cell that does not end. Close its quotation marks."
         ) from error
-    return _records(path, rows, wanted)
+    return rows
 
 
-def workbook_records(path: Path, wanted: Collection[str]) -> list[Record] | None:
-    """The rows of the one sheet whose header has a wanted column, or None if none has."""
+def _workbook(source: Source, wanted: Collection[str]) -> Table | None:
     import pandas as pd
 
-    content = io.BytesIO(read_bytes(path))
+    content = io.BytesIO(_read_bytes(source))
     try:
         sheets = pd.read_excel(content, sheet_name=None, header=None, dtype=str, na_filter=False)
     except Exception as error:  # Zip, XML and workbook errors share no base class.
         raise PlanWriteError(
-            f"Cannot read {path} as a workbook ({first_line(error)}). Save it as .xlsx or CSV."
+            f"Cannot read {source} as a workbook ({first_line(error)}). Save it as .xlsx or CSV."
         ) from error
     tables = {
-        name: records
+        name: table
         for name, sheet in sheets.items()
-        if (records := _records(path, list(enumerate(sheet.to_numpy().tolist(), 1)), wanted))
+        if (table := _table(source, list(enumerate(sheet.to_numpy().tolist(), 1)), wanted))
     }
     if len(tables) > 1:
         raise PlanWriteError(
-            f"{path} has more than one sheet to read ({', '.join(tables)}). Keep one of them."
+            f"{source} has more than one sheet to read ({', '.join(tables)}). Keep one of them."
         )
     return next(iter(tables.values()), None)
 
 
 def _header_index(rows: Rows, wanted: Collection[str]) -> int | None:
-    """Of the rows with a wanted name, the first that is not a one-cell heading above the table."""
-    named = {
-        index: sum(map(bool, cells))
-        for index, (_, cells) in enumerate(rows[:_HEADER_WITHIN])
-        if any(column_name(cell) in wanted for cell in cells)
-    }
-    return min(named, key=lambda index: named[index] == 1, default=None)
+    top = [[column_name(cell) for cell in cells] for _, cells in rows[:_HEADER_WITHIN]]
+    filled = {index: sum(map(bool, names)) for index, names in enumerate(top) if any(names)}
+    named = [index for index in filled if not wanted or any(n in wanted for n in top[index])]
+    # A row of one cell may be a heading above the table.
+    return min(named, key=lambda index: filled[index] == 1, default=None)
 
 
-def _records(path: Path, rows: Rows, wanted: Collection[str]) -> list[Record] | None:
+def _table(source: Source, rows: Rows, wanted: Collection[str]) -> Table | None:
     start = _header_index(rows, wanted)
     if start is None:
         return None
-    names = [column_name(cell) for cell in rows[start][1]]
+    header = rows[start][1]
+    names = [column_name(cell) for cell in header]
     for name in wanted:
         if names.count(name) > 1:
-            raise PlanWriteError(f"{path} has two columns named {name}. Rename one of them.")
+            raise PlanWriteError(f"{source} has two columns named {name}. Rename one of them.")
     records = []
     for number, cells in rows[start + 1 :]:
         if any(cell.strip() for cell in cells[len(names) :]):
             raise PlanWriteError(
-                f"Line {number} of {path} has more cells than the header. "
+                f"Line {number} of {source} has more cells than the header. "
                 "Put quotation marks around any cell that holds the separator."
             )
-        repeats_header = len(names) > 1 and cells == rows[start][1]
-        if any(cell.strip() for cell in cells) and not repeats_header:
-            records.append((number, dict(zip(names, cells, strict=False))))
-    return records
+        if any(cell.strip() for cell in cells) and (cells != header or len(names) == 1):
+            records.append((number, dict(zip(names, map(unescape_cell, cells), strict=False))))
+    return Table({name: h.strip() for name, h in zip(names, header, strict=True) if name}, records)

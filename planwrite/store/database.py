@@ -1,7 +1,8 @@
 """Open the database, and group queries into transactions."""
 
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -10,8 +11,12 @@ from planwrite.errors import PlanWriteError, first_line
 from planwrite.store.drafts import Drafts
 from planwrite.store.engine import create_engine
 from planwrite.store.jobs import Jobs
+from planwrite.store.judgments import Judgments
 from planwrite.store.migrations import migrate
 from planwrite.store.offers import Offers
+from planwrite.store.pairs import Pairs
+from planwrite.store.raters import Raters
+from planwrite.store.studies import Studies
 
 
 class StorageError(PlanWriteError):
@@ -23,6 +28,10 @@ class Transaction:
         self.drafts = Drafts(connection)
         self.offers = Offers(connection)
         self.jobs = Jobs(connection)
+        self.studies = Studies(connection)
+        self.pairs = Pairs(connection)
+        self.raters = Raters(connection)
+        self.judgments = Judgments(connection)
 
 
 class Database:
@@ -37,11 +46,13 @@ class Database:
             )
             raise StorageError(f"Cannot open the database ({_cause(error)}). {remedy}") from error
         self._engine = create_engine(location)
+        # SQLite has one writer, and makes the rest poll. On a lock they take their turns promptly.
+        self._writers = threading.Lock() if self._engine.dialect.name == "sqlite" else nullcontext()
 
     @contextmanager
     def transaction(self, *, reading: bool = False) -> Iterator[Transaction]:
         try:
-            with self._engine.connect() as connection:
+            with nullcontext() if reading else self._writers, self._engine.connect() as connection:
                 connection.execution_options(reading=reading)
                 with connection.begin():
                     yield Transaction(connection)

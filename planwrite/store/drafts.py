@@ -41,10 +41,12 @@ class Drafts:
     def __init__(self, connection: sa.Connection) -> None:
         self._connection = connection
 
-    def create(self, document: Document, search_text: str) -> str:
+    def create(self, document: Document, search_text: str, study_id: str | None = None) -> str:
         draft_id = uuid.uuid4().hex
         self._connection.execute(
-            drafts.insert().values(id=draft_id, head=0, version=0, search_text="", updated_at=0)
+            drafts.insert().values(
+                id=draft_id, head=0, version=0, search_text="", updated_at=0, study_id=study_id
+            )
         )
         self.set_head(draft_id, self._add_revision(draft_id, None, document, "", ""), search_text)
         return draft_id
@@ -66,7 +68,9 @@ class Drafts:
         """A page of the drafts that hold every term, newest first, and how many there are."""
         wanted = [drafts.c.search_text.contains(t.casefold(), autoescape=True) for t in terms]
         in_trash = drafts.c.deleted_at.is_not(None)
-        condition = sa.and_(in_trash if deleted else ~in_trash, *wanted)
+        condition = sa.and_(
+            in_trash if deleted else ~in_trash, drafts.c.study_id.is_(None), *wanted
+        )
         total = self._connection.execute(sa.select(sa.func.count(drafts.c.id)).where(condition))
         page = _RECORDS.where(condition).order_by(drafts.c.updated_at.desc())
         rows = self._connection.execute(page.limit(limit).offset(offset))

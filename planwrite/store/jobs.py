@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from planwrite.store.drafts import Document
-from planwrite.store.tables import jobs
+from planwrite.store.tables import drafts, jobs
 
 LEASE_SECONDS = 8.0
 
@@ -32,7 +32,7 @@ class Jobs:
     def __init__(self, connection: sa.Connection) -> None:
         self._connection = connection
 
-    def add(self, draft_id: str, steps: list[Document]) -> None:
+    def add(self, draft_id: str, steps: list[Document], *, background: bool = False) -> None:
         self._connection.execute(
             jobs.insert().values(
                 id=uuid.uuid4().hex,
@@ -40,6 +40,7 @@ class Jobs:
                 steps=steps,
                 steps_left=len(steps),
                 created_at=time.time(),
+                background=background,
                 **_UNCLAIMED,
             )
         )
@@ -48,11 +49,17 @@ class Jobs:
         query = sa.select(*_COLUMNS).where(jobs.c.draft_id == draft_id).order_by(jobs.c.created_at)
         return [JobRecord(*row) for row in self._connection.execute(query)]
 
+    def of_study(self, study_id: str) -> dict[str, str | None]:
+        """The study's unfinished drafts, each with its error if it has failed."""
+        query = sa.select(jobs.c.draft_id, jobs.c.error).join(drafts)
+        rows = self._connection.execute(query.where(drafts.c.study_id == study_id))
+        return {row.draft_id: row.error for row in rows}
+
     def claim(self) -> JobRecord | None:
-        """The shortest waiting job, so that one suggestion never queues behind a whole story."""
+        """A person's job before a study's, and the shortest first: a suggestion before a story."""
         now = time.time()
         waiting = sa.select(jobs.c.id).where(jobs.c.error.is_(None), jobs.c.lease_until < now)
-        waiting = waiting.order_by(jobs.c.steps_left, jobs.c.created_at).limit(1)
+        waiting = waiting.order_by(jobs.c.background, jobs.c.steps_left, jobs.c.created_at).limit(1)
         job_id = self._connection.scalar(waiting.with_for_update(skip_locked=True))
         if job_id is None:
             return None

@@ -1,4 +1,7 @@
-"""The tables as the newest migration leaves them. Times are seconds since 1970, UTC."""
+"""The tables of drafts, as the newest migration leaves them.
+
+In every table, times are seconds since 1970, UTC.
+"""
 
 import sqlalchemy as sa
 
@@ -20,6 +23,7 @@ drafts = sa.Table(
     sa.Column("search_text", sa.Text, nullable=False),
     sa.Column("updated_at", sa.Double, nullable=False, index=True),
     sa.Column("deleted_at", sa.Double),
+    sa.Column("study_id", sa.String(32), index=True, doc="Written for a study, not the library"),
 )
 
 revisions = _of_draft(
@@ -53,4 +57,5 @@ jobs = _of_draft(
     sa.Column("lease_until", sa.Double, nullable=False),
     sa.Column("attempts", sa.Integer, nullable=False, doc="Claims of the current step"),
     sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("background", sa.Boolean, nullable=False, server_default=sa.false()),
 )

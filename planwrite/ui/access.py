@@ -9,10 +9,14 @@ from planwrite.ui.services import Services, services
 from planwrite.ui.widgets import errors_shown, mount
 
 
+def is_owner() -> bool:
+    return services().owner_key.admits(st.context.cookies)
+
+
 @contextmanager
 def owner_page() -> Iterator[Services]:
     """The services for the owner, with errors shown as messages; a locked page for anyone else."""
-    if not services().owner_key.admits(st.context.cookies):
+    if not is_owner():
         st.title("PlanWrite is locked", anchor=False)
         st.markdown(
             "This page needs the owner key. Open the link that PlanWrite printed in the terminal "

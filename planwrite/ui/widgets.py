@@ -1,18 +1,21 @@
 """Pieces that the pages share."""
 
+import html
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from planwrite.corpus.files import Upload
 from planwrite.errors import PlanWriteError
 
 # Text reaches these modules only as data, and they set it only as text.
 _LOADER = """
 export default function ({ data, parentElement }) {
-  const url = new URL(`editor/${data.module}.js`, location.href);
+  const url = new URL(`frontend/${data.module}.js`, location.href);
   parentElement.mounted ??= import(url.href).then((module) => module.mount(parentElement, data));
   return () => {
     parentElement.mounted?.then((unmount) => unmount?.());
@@ -27,8 +30,8 @@ def _component() -> Any:
     return st.components.v2.component("planwrite", js=_LOADER)
 
 
-def mount(module: str, key: str, **data: str) -> None:
-    """Show one of the modules in the editor folder."""
+def mount(module: str, key: str, **data: object) -> None:
+    """Show one of the modules in the frontend folder."""
     _component()(key=key, data={"module": module, **data})
 
 
@@ -37,7 +40,19 @@ def errors_shown() -> Iterator[None]:
     try:
         yield
     except PlanWriteError as error:
-        # Messages quote what the user typed, and st.error would interpret Markdown in it.
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(":red[:material/error:]", width="content")
-            st.text(str(error), width="stretch")
+        notice(str(error), ":red[:material/error:]")
+
+
+def notice(text: str, icon: str = ":orange[:material/warning:]") -> None:
+    """Like st.warning, which would interpret Markdown in the names and titles that it quotes."""
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(icon, width="content")
+        st.text(text, width="stretch")
+
+
+def plain_title(text: str) -> None:
+    st.html(f"<h1>{html.escape(text)}</h1>")
+
+
+def as_source(file: UploadedFile) -> Upload:
+    return Upload(file.name, file.getvalue())

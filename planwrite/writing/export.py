@@ -1,16 +1,14 @@
 """A draft as text, Markdown or JSON."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Callable
 
+from planwrite.text.escaping import escape_markdown
 from planwrite.text.words import words
 from planwrite.writing.draft import Draft
 
 FORMAT_VERSION = 1
-
-_MARKUP = re.compile(r"[\\`*_\[\]<>$#|~&]|^[-+=]|(?<=\d)[.)](?= |$)|:(?=[\w+/-])")
 
 
 def paragraphs(draft: Draft) -> list[str]:
@@ -25,8 +23,8 @@ def as_text(draft: Draft) -> str:
 
 
 def as_markdown(draft: Draft) -> str:
-    cues = [_escape(beat.cue) for beat in draft.beats if beat.cue]
-    blocks = [f"# {_escape(draft.title)}", *map(_escape, paragraphs(draft))]
+    cues = [escape_markdown(beat.cue) for beat in draft.beats if beat.cue]
+    blocks = [f"# {escape_markdown(draft.title)}", *map(escape_markdown, paragraphs(draft))]
     if cues and draft.has_keywords:
         blocks += ["## Storyline", " → ".join(cues)]
     elif cues:
@@ -46,16 +44,12 @@ def as_json(draft: Draft) -> str:
     return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
 
 
-FORMATS: dict[str, tuple[str, Callable[[Draft], str]]] = {
-    "txt": ("text/plain", as_text),
-    "md": ("text/markdown", as_markdown),
-    "json": ("application/json", as_json),
+FORMATS: dict[str, Callable[[Draft], str]] = {
+    "txt": as_text,
+    "md": as_markdown,
+    "json": as_json,
 }
 
 
 def file_name(draft: Draft, extension: str) -> str:
     return f"{'-'.join(words(draft.title))[:60] or 'story'}.{extension}"
-
-
-def _escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text)

@@ -40,13 +40,18 @@ def duplicate(database: Database, draft_id: str) -> str:
 
 
 def search(
-    database: Database, query: str = "", *, deleted: bool = False, page: int = 0
+    database: Database,
+    query: str = "",
+    *,
+    deleted: bool = False,
+    page: int = 0,
+    size: int = PAGE_SIZE,
 ) -> tuple[list[Entry], int]:
     """A page of the drafts whose title, plan or text has every word, and how many there are."""
     terms = one_line(query).split()[:_MOST_TERMS]
     with database.transaction(reading=True) as transaction:
         records, total = transaction.drafts.search(
-            terms, deleted=deleted, limit=PAGE_SIZE, offset=page * PAGE_SIZE
+            terms, deleted=deleted, limit=size, offset=page * size
         )
     return [
         Entry(r.id, Draft.from_document(r.document), datetime.fromtimestamp(r.updated_at))

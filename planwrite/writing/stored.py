@@ -53,10 +53,10 @@ class StoredDraft:
         offers = (read_offer(record) for record in self.offers() if record.target == target)
         return [offer.version.text for offer in offers]
 
-    def queue(self, steps: Iterable[Step]) -> None:
+    def queue(self, steps: Iterable[Step], *, background: bool = False) -> None:
         """Steps that are already waiting are not queued again."""
         jobs = self.transaction.jobs
         jobs.stop(self.id, only_failed=True)
         waiting = {step for job in jobs.of_draft(self.id) for step in read_steps(job)}
         if new := [asdict(step) for step in steps if step not in waiting]:
-            jobs.add(self.id, new)
+            jobs.add(self.id, new, background=background)

@@ -9,7 +9,7 @@ from planwrite.store.database import Database
 from planwrite.writing import library
 from planwrite.writing.starting import new_draft
 
-OWNER_PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
+OWNER_PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py") if path.stem != "rate")
 
 
 def add_secret(server):

@@ -15,5 +15,5 @@ export function mount(parent) {
   }
 
   const form = element("form.unlock", { onsubmit }, key, element("button.primary", {}, "Unlock"));
-  return attach(parent, element("div.editor", {}, form, error));
+  return attach(parent, element("div", {}, form, error));
 }

@@ -55,8 +55,9 @@ export function highlighted(text, mark) {
   return [text.slice(0, at), element("mark", {}, mark), text.slice(at + mark.length)];
 }
 
-export async function attach(parent, root) {
-  const href = new URL("editor.css", import.meta.url);
+export async function attach(parent, root, stylesheet = "base.css") {
+  root.classList.add("planwrite");
+  const href = new URL(stylesheet, import.meta.url);
   const style = element("link", { rel: "stylesheet", href });
   parent.append(style);
   await new Promise((resolve) => (style.onload = style.onerror = resolve));

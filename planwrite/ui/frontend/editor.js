@@ -50,7 +50,7 @@ export async function mount(parent, { draft: draftId }) {
     session.send({ kind: key === "y" || event.shiftKey ? "redo" : "undo" });
   });
 
-  const detach = await attach(parent, root);
+  const detach = await attach(parent, root, "editor.css");
   session.run();
   return () => {
     session.close();

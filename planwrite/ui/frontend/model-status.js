@@ -43,7 +43,7 @@ export async function mount(parent) {
     error.textContent =
       status.error && `${status.error} Choose the model under a draft's Settings, or with --model.`;
   }, POLL_MS);
-  const detach = await attach(parent, element("div.editor", {}, view.root, error));
+  const detach = await attach(parent, element("div", {}, view.root, error));
   return () => {
     clearInterval(timer);
     detach();

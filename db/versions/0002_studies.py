@@ -1,0 +1,97 @@
+"""Studies, with their stories, pairs, raters and judgments."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def _of_study(name: str, *columns: sa.schema.SchemaItem) -> None:
+    key = sa.ForeignKey("studies.id", ondelete="CASCADE", name=f"fk_{name}_study_id")
+    op.create_table(
+        name,
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("study_id", sa.String(32), key, nullable=False),
+        *columns,
+    )
+
+
+def _texts(*names: str) -> list[sa.Column[str]]:
+    return [sa.Column(name, sa.Text, nullable=False) for name in names]
+
+
+def upgrade() -> None:
+    op.add_column("drafts", sa.Column("study_id", sa.String(32)))
+    op.create_index("ix_drafts_study_id", "drafts", ["study_id"])
+    op.add_column(
+        "jobs", sa.Column("background", sa.Boolean, nullable=False, server_default=sa.false())
+    )
+    op.create_table(
+        "studies",
+        sa.Column("id", sa.String(32), primary_key=True),
+        *_texts("name", "status"),
+        sa.Column("link", sa.String(64), nullable=False),
+        sa.Column("design", sa.JSON, nullable=False),
+        sa.Column("created_at", sa.Double, nullable=False),
+        sa.Column("launched_at", sa.Double),
+        sa.Column("pairs", sa.Integer, nullable=False),
+        sa.Column("closed_at", sa.Double),
+        sa.UniqueConstraint("name", name="uq_studies_name"),
+        sa.UniqueConstraint("link", name="uq_studies_link"),
+    )
+    _of_study(
+        "study_stories",
+        *_texts("system", "title", "text", "origin"),
+        sa.Column("draft_id", sa.String(32)),
+        sa.Index("ix_study_stories_study", "study_id"),
+    )
+    _of_study(
+        "pairs",
+        sa.Column("number", sa.Integer, nullable=False),
+        *_texts("title", "system_1", "system_2", "text_1", "text_2", "check_kind"),
+        sa.Column("filled", sa.Integer, nullable=False),
+        sa.Index("ix_pairs_emptiest", "study_id", "check_kind", "filled", "number"),
+    )
+    _of_study(
+        "raters",
+        sa.Column("number", sa.Integer, nullable=False),
+        sa.Column("token", sa.String(64), nullable=False),
+        *_texts("label", "prolific_study", "prolific_session", "exclusion"),
+        sa.Column("prolific_pid", sa.String(64)),
+        sa.Column("consented_at", sa.Double),
+        sa.Column("finished_at", sa.Double),
+        sa.UniqueConstraint("token", name="uq_raters_token"),
+        sa.UniqueConstraint("study_id", "number", name="uq_raters_number"),
+        sa.UniqueConstraint("study_id", "prolific_pid", name="uq_raters_prolific_pid"),
+    )
+    _of_study(
+        "judgments",
+        sa.Column(
+            "pair_id",
+            sa.Integer,
+            sa.ForeignKey("pairs.id", name="fk_judgments_pair"),
+            nullable=False,
+        ),
+        sa.Column(
+            "rater_id",
+            sa.Integer,
+            sa.ForeignKey("raters.id", name="fk_judgments_rater"),
+            nullable=False,
+        ),
+        sa.Column("ticket", sa.String(32), nullable=False),
+        sa.Column("flipped", sa.Boolean, nullable=False),
+        sa.Column("shown_at", sa.Double, nullable=False),
+        sa.Column("lease_until", sa.Double),
+        sa.Column("submitted_at", sa.Double),
+        sa.Column("answers", sa.JSON(none_as_null=True)),
+        sa.Column("counted", sa.Boolean, nullable=False),
+        sa.UniqueConstraint("pair_id", "rater_id", name="uq_judgments_once"),
+        sa.Index("ix_judgments_rater", "rater_id", "submitted_at"),
+        sa.Index("ix_judgments_lease", "study_id", "lease_until"),
+    )
+    _of_study(
+        "imported_votes",
+        *_texts("item", "prompt", "rater", "system_a", "system_b", "aspect", "choice"),
+        sa.Index("ix_imported_votes_study", "study_id"),
+    )

@@ -1,0 +1,29 @@
+"""List the studies, or show the one that the address names."""
+
+import streamlit as st
+
+from planwrite.study import setup
+from planwrite.study.stored import load_study
+from planwrite.ui.access import owner_page
+from planwrite.ui.studies.overview import overview
+from planwrite.ui.studies.preparing import prepare_study
+from planwrite.ui.studies.running import follow_study
+from planwrite.ui.widgets import plain_title
+
+with owner_page() as app:
+    if study_id := st.query_params.get("study"):
+        if st.button("All studies", icon=":material/arrow_back:", type="tertiary"):
+            st.switch_page("pages/studies.py")
+        study = load_study(app.database, study_id)
+        plain_title(study.name)
+        if study.status == "preparing":
+            prepare_study(app, study)
+        else:
+            follow_study(app.database, study.id)
+        if study.status in ("preparing", "imported"):
+            with st.popover("Delete this study", type="tertiary"):
+                if st.button("Delete it for good"):
+                    setup.delete(app.database, study.id)
+                    st.switch_page("pages/studies.py")
+    else:
+        overview(app.database)

@@ -1,0 +1,79 @@
+"""Intervals and p-values for votes that share prompts and share raters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from planwrite.evaluation.coding import Array, clusterings
+
+LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Estimate:
+    margin: float
+    interval: list[float] | None
+    p_value: float | None
+
+
+def estimate_margin(outcomes: Array, prompts: Array, raters: Array) -> Estimate:
+    """The mean of outcomes of +1, 0 and -1, with a two-way cluster jackknife."""
+    margin, clusters = float(outcomes.mean()), clusterings(prompts, raters)
+    freedom = degrees_of_freedom(clusters)
+    if not freedom:
+        return Estimate(margin, None, None)
+    variance = two_way(*(_jackknife(outcomes - margin, codes) for codes in clusters))
+    # A few unanimous votes have no variance, and must not pass for certainty.
+    padded = np.append(outcomes, [1, -1])
+    error = float(np.sqrt(max(variance, padded.var() / len(padded))))
+    reach = critical_value(freedom) * error
+    return Estimate(
+        margin,
+        [max(-1.0, margin - reach), min(1.0, margin + reach)],
+        float(2 * stdtr(freedom, -abs(margin) / error)),
+    )
+
+
+def degrees_of_freedom(clusters: Sequence[Array]) -> int:
+    """One less than the number of prompts or of raters, whichever is smaller."""
+    return min(int(codes.max()) for codes in clusters)
+
+
+def critical_value(freedom: int) -> float:
+    return float(stdtrit(freedom, 1 - LEVEL / 2))
+
+
+def two_way(by_prompt: Array, by_rater: Array, by_both: Array) -> Array:
+    """The two-way variance, which by chance can fall below either one-way variance."""
+    return np.asarray(np.max([by_prompt + by_rater - by_both, by_prompt, by_rater], axis=0))
+
+
+def _jackknife(residuals: Array, codes: Array) -> Array:
+    sizes = np.bincount(codes)
+    shifts = np.bincount(codes, residuals) / (len(residuals) - sizes)
+    return np.asarray((shifts**2).sum() * (len(sizes) - 1) / len(sizes))
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's step-down adjustment over the p-values that are defined."""
+    tests = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
+    adjusted: list[float | None] = [None] * len(p_values)
+    highest = 0.0
+    for rank, (p, index) in enumerate(tests):
+        adjusted[index] = highest = max(highest, min(1.0, p * (len(tests) - rank)))
+    return adjusted
+
+
+def detectable_margin(pairs: int, judgments: int, raters: int) -> float | None:
+    """The smallest true margin found with 80% power, before any correction.
+
+    Assumes 20% ties, and that the prompt explains 30% of a vote's variance and the rater 2%.
+    """
+    freedom = min(pairs, raters) - 1
+    if freedom < 1:
+        return None
+    variance = 0.8 * (0.30 / pairs + 0.02 / raters + 0.68 / (pairs * judgments))
+    margin = float((critical_value(freedom) + stdtrit(freedom, 0.8)) * np.sqrt(variance))
+    return margin if margin < 1 else None

@@ -1,0 +1,163 @@
+"""A report in words, and as tables for a paper."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from planwrite.evaluation.report import Comparison, Report
+from planwrite.text.escaping import escape_latex, escape_markdown
+
+_UNDEFINED = "n/a"
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+    text_columns: int = 1
+
+
+def verdict(comparison: Comparison, provisional: bool) -> str:
+    (first, second), (for_first, _, for_second) = comparison.systems, comparison.shares
+    if comparison.winner == second or (comparison.winner is None and for_second > for_first):
+        first, second, for_first, for_second = second, first, for_second, for_first
+    shares = f"{for_first:.0%} to {for_second:.0%} of votes"
+    if comparison.winner:
+        so_far = " so far" if provisional else ""
+        return f"On {comparison.aspect}, {first} beats {second}{so_far} ({shares})."
+    reason = "it is too early to tell" if provisional else "these votes cannot tell"
+    needs = "" if comparison.p_value is not None else "; a test needs two raters and two prompts"
+    return f"On {comparison.aspect}, {reason} {first} from {second} ({shares}{needs})."
+
+
+def tables(report: Report) -> list[Table]:
+    found = [_shares(report), _majorities(report), _ranking(report), _weights(report)]
+    return [table for table in [*found, _position(report)] if table.rows]
+
+
+def _shares(report: Report) -> Table:
+    return Table(
+        "Share of votes (%) for the first system, with agreement. The margin is win less loss",
+        [
+            *("Systems", "Aspect", "Win", "Tie", "Loss", "Kappa", "Alpha"),
+            *("Margin", "95% interval", "p", "p (Holm)"),
+        ],
+        [
+            [
+                *_names(c),
+                *map(_percent, c.shares),
+                *map(_number, (c.kappa, c.alpha)),
+                _percent(c.margin),
+                _interval(c.interval, _percent),
+                *map(_p, (c.p_value, c.p_holm)),
+            ]
+            for c in _by_systems(report)
+        ],
+        text_columns=2,
+    )
+
+
+def _majorities(report: Report) -> Table:
+    rows = []
+    for c in _by_systems(report):
+        counts = [c.majority.wins[0], c.majority.ties, c.majority.wins[1], c.majority.undecided]
+        rows.append([*_names(c), *(f"{n} ({_percent(n / sum(counts))}%)" for n in counts)])
+    header = ["Systems", "Aspect", "Win", "Tie", "Loss", "No majority"]
+    return Table("Pairs by majority vote, for the first system", header, rows, text_columns=2)
+
+
+def _ranking(report: Report) -> Table:
+    rows = []
+    if len({system for c in report.comparisons for system in c.systems}) > 2:
+        for aspect, strengths in report.ranking.items():
+            intervals = report.ranking_intervals[aspect] or {}
+            rows += [
+                [
+                    aspect,
+                    system,
+                    f"{strength:.3f}",
+                    _interval(intervals.get(system), "{:.3f}".format),
+                ]
+                for system, strength in (strengths or {}).items()
+            ] or [[aspect, "(some systems never met, or never lost to, the rest)", "n/a", "n/a"]]
+    header = ["Aspect", "System", "Strength", "95% interval"]
+    return Table("Bradley-Terry strengths", header, rows, text_columns=2)
+
+
+def _weights(report: Report) -> Table:
+    rows = [[aspect, _number(weight)] for aspect, weight in (report.regression or {}).items()]
+    return Table("Regression of overall on the other aspects", ["Aspect", "Weight"], rows)
+
+
+def _position(report: Report) -> Table:
+    rows = [
+        [aspect, _percent(bias.margin), _interval(bias.interval, _percent), _p(bias.p_value)]
+        for aspect, bias in report.position_bias.items()
+    ]
+    caption = "Position bias: share of votes (%) for the story shown first, less the other's"
+    return Table(caption, ["Aspect", "Margin", "95% interval", "p"], rows)
+
+
+def as_text(table: Table) -> str:
+    lines = [table.header, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    pads = [str.ljust if i < table.text_columns else str.rjust for i in range(len(widths))]
+    padded = (
+        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, line, widths, strict=True))
+        for line in lines
+    )
+    return "\n".join([table.caption, *padded])
+
+
+def as_markdown(table: Table) -> str:
+    rule = ["---" if i < table.text_columns else "--:" for i in range(len(table.header))]
+    split = table.text_columns
+    rows = [[*map(escape_markdown, row[:split]), *row[split:]] for row in table.rows]
+    lines = (f"| {' | '.join(cells)} |" for cells in [table.header, rule, *rows])
+    return "\n".join([f"{table.caption}.\n", *lines])
+
+
+def as_latex(table: Table) -> str:
+    """Needs the booktabs package."""
+
+    def line(cells: list[str]) -> str:
+        text, numbers = cells[: table.text_columns], cells[table.text_columns :]
+        minus = [re.sub(r"-(?=\d)", "$-$", escape_latex(number)) for number in numbers]
+        return " & ".join([*map(escape_latex, text), *minus]) + r" \\"
+
+    columns = "l" * table.text_columns + "r" * (len(table.header) - table.text_columns)
+    return "\n".join(
+        [
+            r"\begin{table*}\centering\small\setlength{\tabcolsep}{4pt}",
+            rf"\begin{{tabular}}{{{columns}}}",
+            *(r"\toprule", line(table.header), r"\midrule", *map(line, table.rows), r"\bottomrule"),
+            r"\end{tabular}",
+            rf"\caption{{{escape_latex(table.caption)}.}}",
+            r"\end{table*}",
+        ]
+    )
+
+
+def _by_systems(report: Report) -> list[Comparison]:
+    return sorted(report.comparisons, key=lambda comparison: comparison.systems)
+
+
+def _names(comparison: Comparison) -> list[str]:
+    return [" vs ".join(comparison.systems), comparison.aspect]
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def _number(value: float | None) -> str:
+    return _UNDEFINED if value is None else f"{value:z.2f}"
+
+
+def _p(value: float | None) -> str:
+    return _UNDEFINED if value is None else "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def _interval(bounds: list[float] | None, show: Callable[[float], str]) -> str:
+    return " to ".join(map(show, bounds)) if bounds else _UNDEFINED

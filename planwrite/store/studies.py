@@ -1,0 +1,99 @@
+"""Studies, their stories, and votes imported into them."""
+
+import secrets
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from planwrite.store.drafts import Document
+from planwrite.store.study_tables import imported_votes, studies, study_stories
+from planwrite.store.tables import drafts
+from planwrite.votes import Vote
+
+Status = Literal["preparing", "open", "closed", "imported"]
+
+
+@dataclass(frozen=True)
+class StudyRecord:
+    id: str
+    name: str
+    status: Status
+    link: str
+    design: Document
+    created_at: float
+    launched_at: float | None
+    closed_at: float | None
+    pairs: int = 0
+
+
+@dataclass(frozen=True)
+class StoryRecord:
+    system: str
+    title: str
+    text: str
+    origin: str
+    draft_id: str | None = None
+
+
+class Studies:
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+
+    def create(self, name: str, status: Status, design: Document) -> StudyRecord:
+        study = StudyRecord(
+            uuid.uuid4().hex, name, status, secrets.token_hex(12), design, time.time(), None, None
+        )
+        self._connection.execute(studies.insert().values(asdict(study)))
+        return study
+
+    def find(self, *, lock: bool = False, **equal_to: str) -> StudyRecord | None:
+        """With `lock`, other writers to the study wait until the transaction ends."""
+        query = studies.select().filter_by(**equal_to)
+        row = self._connection.execute(query.with_for_update() if lock else query).first()
+        return StudyRecord(**row._mapping) if row else None
+
+    def newest_first(self) -> list[StudyRecord]:
+        rows = self._connection.execute(studies.select().order_by(studies.c.created_at.desc()))
+        return [StudyRecord(**row._mapping) for row in rows]
+
+    def update(self, study_id: str, **values: Any) -> None:
+        self._connection.execute(studies.update().where(studies.c.id == study_id).values(values))
+
+    def delete(self, study_id: str) -> None:
+        self._connection.execute(drafts.delete().where(drafts.c.study_id == study_id))
+        self._connection.execute(studies.delete().where(studies.c.id == study_id))
+
+    def add_stories(self, study_id: str, stories: Sequence[StoryRecord]) -> None:
+        rows = [{"study_id": study_id, **asdict(story)} for story in stories]
+        self._connection.execute(study_stories.insert(), rows)
+
+    def stories(self, study_id: str) -> list[StoryRecord]:
+        query = sa.select(*study_stories.c["system", "title", "text", "origin", "draft_id"])
+        query = query.where(study_stories.c.study_id == study_id).order_by(study_stories.c.id)
+        return [StoryRecord(*row) for row in self._connection.execute(query)]
+
+    def finish_story(self, study_id: str, draft_id: str, text: str) -> None:
+        """Keep the text, and let go of the draft in which it was written."""
+        story = study_stories.update().filter_by(study_id=study_id, draft_id=draft_id)
+        self._connection.execute(story.values(text=text, draft_id=None))
+        self._connection.execute(drafts.delete().filter_by(id=draft_id, study_id=study_id))
+
+    def remove_stories(self, study_id: str, **equal_to: str) -> None:
+        chosen = [study_stories.c[name] == value for name, value in equal_to.items()]
+        condition = sa.and_(study_stories.c.study_id == study_id, *chosen)
+        unfinished = sa.select(study_stories.c.draft_id).where(condition)
+        self._connection.execute(drafts.delete().where(drafts.c.id.in_(unfinished)))
+        self._connection.execute(study_stories.delete().where(condition))
+
+    def add_votes(self, study_id: str, votes: Sequence[Vote]) -> None:
+        rows = [{"study_id": study_id, **vote._asdict()} for vote in votes]
+        self._connection.execute(imported_votes.insert(), rows)
+
+    def votes(self, study_id: str) -> list[Vote]:
+        query = sa.select(*imported_votes.c[Vote._fields])
+        query = query.where(imported_votes.c.study_id == study_id).order_by(imported_votes.c.id)
+        return [Vote(*row) for row in self._connection.execute(query)]

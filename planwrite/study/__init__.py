@@ -1,0 +1,1 @@
+"""Blind pairwise studies: set-up, assignment, quality control, import and export."""

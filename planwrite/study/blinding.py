@@ -1,0 +1,117 @@
+"""What would let a rater tell the systems apart, and showing both sides alike."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from statistics import median
+
+from planwrite.store.pairs import Pair
+from planwrite.study.design import Design
+from planwrite.text.forms import in_dictionary
+
+_TELLING_GAP = 0.25
+_TELLING_LENGTH = 1.5
+_MODEL_NAMES = r"chat ?gpt|gpt-?\d[\w.]*|smol ?lm\w*|openai|anthropic|as an ai|(ai )?language model"
+_MARKUP = re.compile(r"</?s>|<newline>|<EO[LT]>|<\|\w+\|>|\*{1,3}|^#+ |__", re.MULTILINE)
+_TOKENISED = re.compile(r" [.,!?](\s|$)| n't\b| 's\b")
+_MASK = "[name]"
+
+_HABITS: dict[str, Callable[[str], object]] = {
+    "are all in lower case": str.islower,
+    "have spaces before punctuation": _TOKENISED.search,
+    "hold markup or special tokens": _MARKUP.search,
+    "have line breaks": lambda text: "\n" in text,
+    "have curly quotation marks": re.compile("[“”‘’]").search,
+    "break off without an ending": lambda text: not re.search(r"[.!?…]\W*$", text),
+    f"had a name replaced by {_MASK}": lambda text: _MASK in text,
+}
+_RESPACING = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"``|''|[“”]", '"'),
+        (r"[‘’]", "'"),
+        (r"\s+", " "),
+        (r" (n't|'s|'m|'d|'re|'ve|'ll)\b", r"\1"),
+        (r" ([.,!?;:%)])", r"\1"),
+        (r"([($]) ", r"\1"),
+        (r'" ?([^"]*?) ?"', r'"\1"'),
+    ]
+]
+
+
+def warnings(pairs: Sequence[Pair], design: Design) -> list[str]:
+    if not pairs:
+        return []
+    texts = _texts_by_system(pairs)
+    wording = [design.consent, design.instructions, design.completion_code]
+    wording += [*(aspect.question for aspect in design.aspects), *{pair.title for pair in pairs}]
+    return [*_telling_habits(texts), *_telling_length(texts), *_names_shown(texts, wording)]
+
+
+def _telling_habits(texts: dict[str, list[str]]) -> Iterator[str]:
+    for habit, shows in _HABITS.items():
+        shares = {name: _share(shows, stories) for name, stories in texts.items()}
+        if max(shares.values()) - min(shares.values()) >= _TELLING_GAP:
+            listed = ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
+            yield f"The systems differ in how many stories {habit}: {listed}."
+
+
+def _telling_length(texts: dict[str, list[str]]) -> Iterator[str]:
+    lengths = {name: median(len(s.split()) for s in stories) for name, stories in texts.items()}
+    if max(lengths.values()) >= _TELLING_LENGTH * min(lengths.values()):
+        listed = ", ".join(f"{name} {length:.0f}" for name, length in lengths.items())
+        yield f"The systems differ in length. Median words: {listed}."
+
+
+def _names_shown(texts: dict[str, list[str]], wording: list[str]) -> Iterator[str]:
+    for name, stories in texts.items():
+        pattern = _names_pattern([name])
+        if hits := [hit[0] for story in stories if (hit := pattern.search(story))]:
+            yield (
+                f"In {len(hits)} of {len(stories)} stories, {name} names itself or a model, "
+                f"as in {hits[0]!r}."
+            )
+        if len(name) > 1 and re.search(_whole_word(name), " ".join(wording), re.IGNORECASE):
+            yield f"The name {name!r} is in a title or in the wording that raters read."
+
+
+def show_alike(pairs: Sequence[Pair]) -> list[Pair]:
+    """Every story with the same spacing and quotes, no markup, and no model's name."""
+    texts = _texts_by_system(pairs)
+    # Lost capitals cannot be put back on names, so the others give theirs up.
+    lower = any(_share(str.islower, stories) >= _TELLING_GAP for stories in texts.values())
+    names = _names_pattern([name for name in texts if not in_dictionary(name.lower())])
+
+    def alike(text: str) -> str:
+        text = _MARKUP.sub(lambda mark: " " if mark[0].startswith("<") else "", text)
+        for pattern, replacement in _RESPACING:
+            text = pattern.sub(replacement, text)
+        text = names.sub(_MASK, text).strip()
+        return text.lower() if lower else text
+
+    return [
+        replace(p, title=alike(p.title), text_1=alike(p.text_1), text_2=alike(p.text_2))
+        for p in pairs
+    ]
+
+
+def _texts_by_system(pairs: Iterable[Pair]) -> dict[str, list[str]]:
+    texts: dict[str, dict[str, str]] = defaultdict(dict)
+    for pair in pairs:
+        texts[pair.system_1][pair.title] = pair.text_1
+        texts[pair.system_2][pair.title] = pair.text_2
+    return {system: list(by_title.values()) for system, by_title in texts.items()}
+
+
+def _share(shows: Callable[[str], object], stories: Collection[str]) -> float:
+    return sum(map(bool, map(shows, stories))) / len(stories)
+
+
+def _whole_word(name: str) -> str:
+    return rf"(?<!\w){re.escape(name)}(?!\w)"
+
+
+def _names_pattern(systems: Iterable[str]) -> re.Pattern[str]:
+    names = [_whole_word(name) for name in systems if len(name) > 1]
+    return re.compile("|".join([rf"\b({_MODEL_NAMES})\b", *names]), re.IGNORECASE)

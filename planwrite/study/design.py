@@ -1,0 +1,136 @@
+"""What a study asks, of whom and how often.
+
+Designs are stored as these classes' fields. A new field needs a default; any other change to
+them needs a migration.
+"""
+
+import re
+import secrets
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from planwrite.errors import PlanWriteError
+from planwrite.text.limits import check_size
+from planwrite.text.sentences import one_line
+
+MAX_ASPECTS = 12
+MAX_NAME = 100
+RANGES = {
+    "judgments": (1, 100),
+    "pairs_per_rater": (0, 10_000),
+    "check_every": (0, 1_000),
+    "lease_minutes": (1, 1_440),
+    "max_titles": (0, 1_000_000),
+    "hourly_rate": (0, 10_000),
+}
+_CONSENT = (
+    "You are invited to compare short stories for research. Some may have been written by a "
+    "computer, and they have not all been read beforehand.\n\n"
+    "We record your answers and how long each takes, and your Prolific ID if you came from "
+    "Prolific. Answers may be published under a number, never under your name or ID. Taking "
+    "part is voluntary, and you can stop at any time by closing this page."
+)
+_INSTRUCTIONS = (
+    "You will see a title and two stories. Read both to the end, then answer each question on "
+    "its own: one story can be better in one way and worse in another. Choose Equal when you "
+    "cannot tell them apart. Which story comes first means nothing."
+)
+
+
+@dataclass(frozen=True)
+class Aspect:
+    name: str
+    question: str
+
+
+@dataclass(frozen=True)
+class Design:
+    aspects: tuple[Aspect, ...]
+    judgments: int
+    by_majority: bool = False
+    consent: str = _CONSENT
+    instructions: str = _INSTRUCTIONS
+    comparisons: tuple[tuple[str, str], ...] = ()
+    """Empty for every pair of systems."""
+    max_titles: int = 0
+    """0 for no limit, as for `pairs_per_rater`."""
+    pairs_per_rater: int = 0
+    check_every: int = 0
+    """One attention check for this many pairs; 0 for none."""
+    lease_minutes: int = 15
+    open_link: bool = True
+    alike: bool = False
+    hourly_rate: float = 12.0
+    completion_code: str = ""
+    seed: int = 0
+
+    @staticmethod
+    def from_document(document: dict[str, Any]) -> "Design":
+        return _CODEC.validate_python(document)
+
+    def to_document(self) -> dict[str, Any]:
+        return dict(_CODEC.dump_python(self, mode="json"))
+
+
+_CODEC = TypeAdapter(Design)
+
+PRESETS = {
+    "plan-and-write": Design(
+        (
+            Aspect("fidelity", "Which story keeps better to the title?"),
+            Aspect("coherence", "Which story holds together and makes more sense?"),
+            Aspect("interestingness", "Which story is more interesting?"),
+            Aspect("overall", "Which story do you like better overall?"),
+        ),
+        judgments=5,
+    ),
+    "two-stage": Design(
+        (
+            Aspect("relevance", "Which story is more relevant to the prompt?"),
+            Aspect("grammaticality", "Which story reads more naturally and fluently?"),
+            Aspect("logicality", "In which story do events follow better from one another?"),
+        ),
+        judgments=3,
+        by_majority=True,
+    ),
+}
+DEFAULT_PRESET = "plan-and-write"
+
+
+def new_design(preset: str = DEFAULT_PRESET, **changes: Any) -> Design:
+    own: dict[str, Any] = {
+        "completion_code": secrets.token_hex(4).upper(),
+        "seed": secrets.randbelow(2**31),
+    }
+    return checked(replace(PRESETS[preset], **own | changes))
+
+
+def check_name(name: str, what: str) -> str:
+    if not (name := one_line(check_size(name, MAX_NAME, f"{what}'s name"))):
+        raise PlanWriteError(f"The {what} has no name. Give it one.")
+    return name
+
+
+def checked(design: Design) -> Design:
+    aspects = tuple(
+        Aspect(
+            check_name(a.name, "aspect").lower(), one_line(check_size(a.question, 500, "question"))
+        )
+        for a in design.aspects
+    )
+    if not 1 <= len(aspects) == len({aspect.name for aspect in aspects}) <= MAX_ASPECTS:
+        raise PlanWriteError(f"A study needs 1 to {MAX_ASPECTS} aspects, each with its own name.")
+    for aspect in aspects:
+        if not aspect.question:
+            raise PlanWriteError(f"The aspect {aspect.name} has no question. Write one.")
+    for name, (low, high) in RANGES.items():
+        if not low <= getattr(design, name) <= high:
+            raise PlanWriteError(f"Set {name.replace('_', ' ')} to a number from {low} to {high}.")
+    for name in ("consent", "instructions"):
+        if not check_size(getattr(design, name), 20_000, f"{name} text").strip():
+            raise PlanWriteError(f"The {name} text is empty. Write what raters should read.")
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", design.completion_code.strip()):
+        raise PlanWriteError("The completion code must be 1 to 64 letters and digits.")
+    return replace(design, aspects=aspects, completion_code=design.completion_code.strip())

@@ -1,0 +1,63 @@
+"""Leave a rater out, or take them back. Their votes are kept either way."""
+
+from planwrite.corpus import files
+from planwrite.corpus.prolific import read_withdrawals
+from planwrite.errors import PlanWriteError
+from planwrite.store.database import Database
+from planwrite.store.raters import Rater
+from planwrite.study.places import settle
+from planwrite.study.stored import StoredStudy, open_study
+from planwrite.text.limits import check_size
+from planwrite.text.sentences import one_line
+
+_FROM_PROLIFIC = "Prolific: "
+
+
+def exclude(database: Database, study_id: str, who: str, reason: str) -> None:
+    if not (reason := one_line(check_size(reason, 500, "reason"))):
+        raise PlanWriteError("An exclusion needs a reason. It goes into the methods paragraph.")
+    with open_study(database, study_id) as study:
+        _set_exclusion(study, _named(study, who), reason)
+
+
+def include(database: Database, study_id: str, who: str) -> None:
+    with open_study(database, study_id) as study:
+        _set_exclusion(study, _named(study, who), "")
+
+
+def apply_prolific_export(database: Database, study_id: str, source: files.Source) -> list[str]:
+    """Exclude returned, rejected and timed-out submissions. Returns what was done."""
+    withdrawals = read_withdrawals(source)
+    done = []
+    with open_study(database, study_id) as study:
+        study.require("open", "closed")
+        raters = {
+            rater.prolific_pid: rater for rater in study.transaction.raters.of_study(study_id)
+        }
+        for participant, status in withdrawals.items():
+            rater, reason = raters.get(participant), status and _FROM_PROLIFIC + status
+            if rater is None:
+                done.append(f"Participant {participant} never began this study.")
+            # An exclusion that the owner made stays as they made it.
+            elif reason != rater.exclusion and (rater.exclusion or reason).startswith(
+                _FROM_PROLIFIC
+            ):
+                _set_exclusion(study, rater, reason)
+                change = f"excluded ({reason})" if reason else "included again"
+                done.append(f"{rater.pseudonym} is {change}.")
+    return done or ["Nothing changed."]
+
+
+def _named(study: StoredStudy, who: str) -> Rater:
+    study.require("open", "closed")
+    raters = study.transaction.raters.of_study(study.id)
+    names = {name.casefold(): r for r in raters for name in (r.label, r.prolific_pid) if name}
+    names |= {rater.pseudonym: rater for rater in raters}
+    if who.casefold() not in names:
+        raise PlanWriteError(f"The study has no rater {who!r}. Use a name from its report.")
+    return names[who.casefold()]
+
+
+def _set_exclusion(study: StoredStudy, rater: Rater, reason: str) -> None:
+    study.transaction.raters.update(rater.id, exclusion=reason)
+    settle(study, [judgment.pair_id for judgment in study.transaction.judgments.of_rater(rater.id)])

@@ -1,0 +1,92 @@
+"""Match stories by title, and make the pairs and the attention checks."""
+
+import random
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from planwrite.store.pairs import Pair
+from planwrite.store.studies import StoryRecord
+from planwrite.study.design import Design
+from planwrite.text.sentences import split_sentences
+
+SHUFFLED, OTHER_TITLE = "shuffled", "other title"
+_CHECKS_OF_A_KIND = 25
+_TAG = re.compile(r"^\s*\[\s*[A-Za-z]{2}\s*\]")
+_CHECKED_ASPECTS = {SHUFFLED: ("coherence", "logicality"), OTHER_TITLE: ("fidelity", "relevance")}
+
+
+@dataclass
+class Matching:
+    pairs: list[Pair] = field(default_factory=list)
+    unmatched: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """For each system, the titles that no system it is compared with has."""
+    repeated: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """For each system, the titles that it has more than once. The first story is used."""
+    partly_matched: dict[str, int] = field(default_factory=dict)
+    """For each system, how many of the study's titles it lacks."""
+
+
+def title_key(title: str) -> str:
+    """The same for any case, spacing, punctuation or tag such as [WP]."""
+    folded = unicodedata.normalize("NFKC", title).casefold()
+    kept = (c for c in _TAG.sub("", folded) if unicodedata.category(c)[0] in "LMN")
+    return "".join(kept) or folded
+
+
+def match(stories: Sequence[StoryRecord], design: Design) -> Matching:
+    matching = Matching()
+    by_title: dict[str, dict[str, StoryRecord]] = defaultdict(dict)
+    for story in stories:
+        if by_title[title_key(story.title)].setdefault(story.system, story) is not story:
+            matching.repeated[story.system].append(story.title)
+    systems = list(dict.fromkeys(story.system for story in stories))
+    chosen = {frozenset(comparison) for comparison in design.comparisons}
+    comparisons = [c for c in combinations(systems, 2) if not chosen or frozenset(c) in chosen]
+    compared = {system for comparison in comparisons for system in comparison}
+    titles = 0
+    for told in by_title.values():
+        met = [(a, b) for a, b in comparisons if a in told and b in told]
+        for system in (told.keys() & compared) - {name for pair in met for name in pair}:
+            matching.unmatched[system].append(told[system].title)
+        if not met or 0 < design.max_titles <= titles:
+            continue
+        titles += 1
+        title = min((story.title for story in told.values()), key=str.islower)
+        matching.pairs += [Pair(title, a, b, told[a].text, told[b].text) for a, b in met]
+        for system in sorted(compared - told.keys()):
+            matching.partly_matched[system] = matching.partly_matched.get(system, 0) + 1
+    return matching
+
+
+def attention_checks(pairs: Sequence[Pair], generator: random.Random) -> list[Pair]:
+    """A story beside itself shuffled, or beside a story for another title."""
+    checks: dict[str, list[Pair]] = {SHUFFLED: [], OTHER_TITLE: []}
+    for pair in generator.sample(pairs, min(len(pairs), 20 * _CHECKS_OF_A_KIND)):
+        spoiled = {SHUFFLED: _shuffled(pair.text_1, generator)}
+        other = generator.choice(pairs)
+        if other.title != pair.title and other.text_1 != pair.text_1:
+            spoiled[OTHER_TITLE] = other.text_1
+        for kind, text in spoiled.items():
+            if text and len(checks[kind]) < _CHECKS_OF_A_KIND:
+                checks[kind].append(Pair(pair.title, "", "", pair.text_1, text, kind))
+    return checks[SHUFFLED] + checks[OTHER_TITLE]
+
+
+def checked_aspect(kind: str, design: Design) -> str:
+    """The question on which the intact story has to win."""
+    names = [aspect.name for aspect in design.aspects]
+    return next(name for name in (*_CHECKED_ASPECTS[kind], "overall", *names) if name in names)
+
+
+def _shuffled(text: str, generator: random.Random) -> str:
+    """The ending comes first and the opening last, so that no shuffle is a near miss."""
+    sentences = split_sentences(text)
+    if len(set(sentences)) < 3:
+        return ""
+    middle = generator.sample(sentences[1:-1], len(sentences) - 2)
+    shuffled = [sentences[-1], *middle, sentences[0]]
+    return "" if shuffled == sentences else " ".join(shuffled)

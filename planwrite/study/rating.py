@@ -1,0 +1,149 @@
+"""What a rater can do. Every request can be repeated with no further effect."""
+
+import re
+import secrets
+import time
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from planwrite.errors import PlanWriteError
+from planwrite.store.database import Database, Transaction
+from planwrite.store.raters import Rater
+from planwrite.study import places, screens
+from planwrite.study.screens import Screen
+from planwrite.study.stored import StoredStudy
+from planwrite.votes import Choice
+
+_TOKEN = re.compile(r"[0-9a-f]{24}")
+_PROLIFIC_ID = re.compile(r"[0-9A-Za-z_-]{0,64}")
+_BAD_LINK = (
+    "This link does not lead to a study. Check that all of it was copied, or ask its sender."
+)
+
+
+@dataclass(frozen=True)
+class Visit:
+    action: Literal["show", "consent", "submit", "finish", "resume"] = "show"
+    study: str = ""
+    """The secret of an open link."""
+    rater: str = ""
+    """The secret of an invitation, or the one that a browser makes up for an open link."""
+    prolific_pid: str = ""
+    prolific_study: str = ""
+    prolific_session: str = ""
+    ticket: str = ""
+    answers: tuple[Choice | None, ...] = ()
+
+
+def visit(database: Database, request: Visit) -> Screen:
+    """Carry out the request, and return the screen that follows it."""
+    with database.transaction() as transaction:
+        study, rater = _identify(transaction, request)
+        places.free_lapsed(study)
+        if rater is None or rater.consented_at is None:
+            if not _has_room(study, rater):
+                return screens.nothing_to_rate(study.record.status != "open")
+            if request.action != "consent":
+                return screens.welcome(study.design, _items(study))
+            rater = rater or _enrol(study, request)
+            transaction.raters.update(rater.id, consented_at=time.time())
+        if request.action == "submit":
+            _submit(study, rater, request)
+        elif request.action in ("finish", "resume"):
+            rater = _set_finished(study, rater, request.action == "finish")
+        return _next_screen(study, rater)
+
+
+def _identify(transaction: Transaction, request: Visit) -> tuple[StoredStudy, Rater | None]:
+    if not all(_TOKEN.fullmatch(secret) for secret in (request.rater, request.study) if secret):
+        raise PlanWriteError(_BAD_LINK)
+    prolific = (request.prolific_pid, request.prolific_study, request.prolific_session)
+    if not all(map(_PROLIFIC_ID.fullmatch, prolific)):
+        raise PlanWriteError("This link lacks your Prolific ID. Open the study from Prolific.")
+    if request.study:
+        identity = (request.rater, request.prolific_pid)
+        record = transaction.studies.find(link=request.study, lock=True)
+        usable = record and record.design["open_link"] and any(identity)
+    else:
+        invited = transaction.raters.find(token=request.rater)
+        record = transaction.studies.find(id=invited.study_id, lock=True) if invited else None
+        usable = True
+    if not record or not usable or record.status not in ("open", "closed"):
+        raise PlanWriteError(_BAD_LINK)
+    if request.study and request.prolific_pid:
+        key = {"prolific_pid": request.prolific_pid.lower()}
+    else:
+        key = {"token": request.rater}
+    return StoredStudy(transaction, record), transaction.raters.find(study_id=record.id, **key)
+
+
+def _has_room(study: StoredStudy, rater: Rater | None) -> bool:
+    free = study.transaction.pairs.emptiest(study.id, rater_id=0, places=study.design.judgments)
+    return study.record.status == "open" and free is not None and not (rater and rater.exclusion)
+
+
+def _enrol(study: StoredStudy, request: Visit) -> Rater:
+    raters = study.transaction.raters
+    if request.prolific_pid:
+        return raters.add(
+            study.id,
+            secrets.token_hex(12),
+            prolific_pid=request.prolific_pid.lower(),
+            prolific_study=request.prolific_study,
+            prolific_session=request.prolific_session,
+        )
+    if raters.find(token=request.rater):
+        raise PlanWriteError(_BAD_LINK)
+    return raters.add(study.id, request.rater)
+
+
+def _submit(study: StoredStudy, rater: Rater, request: Visit) -> None:
+    judgment = study.transaction.judgments.unanswered(rater.id)
+    if judgment is None or judgment.ticket != request.ticket:
+        return  # A second click or a second tab: the first answer stands.
+    names = [aspect.name for aspect in study.design.aspects]
+    if len(request.answers) != len(names) or None in request.answers:
+        raise PlanWriteError("A question has no answer. Answer each one, then submit.")
+    answers = dict(zip(names, request.answers, strict=True))
+    study.transaction.judgments.update(
+        judgment.id, answers=answers, submitted_at=time.time(), lease_until=None
+    )
+    places.settle(study, [judgment.pair_id])
+
+
+def _set_finished(study: StoredStudy, rater: Rater, finished: bool) -> Rater:
+    """Only where there is no set number of pairs may a rater stop early and have the code."""
+    if finished and (
+        study.design.pairs_per_rater or not any(study.transaction.judgments.tally(rater.id))
+    ):
+        return rater
+    if finished and (judgment := study.transaction.judgments.unanswered(rater.id)):
+        study.transaction.judgments.update(judgment.id, lease_until=None)
+        places.settle(study, [judgment.pair_id])
+    rater = replace(rater, finished_at=time.time() if finished else None)
+    study.transaction.raters.update(rater.id, finished_at=rater.finished_at)
+    return rater
+
+
+def _next_screen(study: StoredStudy, rater: Rater) -> Screen:
+    transaction = study.transaction
+    done, checks = transaction.judgments.tally(rater.id)
+    may_rate = study.record.status == "open" and not rater.exclusion
+    judgment = transaction.judgments.unanswered(rater.id) if may_rate else None
+    if rater.finished_at is None:
+        if judgment:
+            places.renew(study, judgment)
+        if judgment := judgment or places.lease_next(study, rater, done, checks):
+            pair = transaction.pairs.get(judgment.pair_id)
+            return screens.pair_screen(
+                study.design, pair, judgment.flipped, judgment.ticket, done + checks, _items(study)
+            )
+        if not done:
+            return screens.nothing_to_rate(not may_rate)
+        transaction.raters.update(rater.id, finished_at=time.time())
+    more = bool(judgment or places.free_pair(study, rater, done))
+    return screens.finished(study.design, rater, done + checks, more)
+
+
+def _items(study: StoredStudy) -> int:
+    return places.items_per_rater(study.record.pairs, study.design)

@@ -1,0 +1,99 @@
+"""A report, for a study or for votes alone, as JSON, text, Markdown or LaTeX."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from typing import Self
+
+from planwrite.evaluation import tables
+from planwrite.evaluation.report import Report, analyse
+from planwrite.study.methods import methods_paragraph
+from planwrite.study.records import Records
+from planwrite.text.escaping import escape_markdown
+
+PROVISIONAL = "Provisional: the study is still open"
+_MOST_VERDICTS = 40
+
+
+@dataclass(frozen=True)
+class Results:
+    report: Report
+    records: Records | None = None
+
+    @classmethod
+    def of_study(cls, records: Records) -> Self:
+        return cls(analyse(records.votes), records)
+
+    @property
+    def provisional(self) -> bool:
+        return self.records is not None and self.records.study.status in ("preparing", "open")
+
+    def verdicts(self) -> list[str]:
+        comparisons = sorted(self.report.comparisons, key=lambda c: c.systems)
+        if len(comparisons) <= _MOST_VERDICTS:
+            said = [tables.verdict(comparison, self.provisional) for comparison in comparisons]
+            return said or ["No vote has been counted, so it is too early to tell."]
+        decided = [tables.verdict(c, self.provisional) for c in comparisons if c.winner]
+        return [
+            *decided,
+            f"The other {len(comparisons) - len(decided):,} comparisons are undecided.",
+        ]
+
+    def all_tables(self) -> list[tables.Table]:
+        found = tables.tables(self.report)
+        if self.records and self.records.design.by_majority:
+            found[:2] = found[1::-1]
+        mark = f". {PROVISIONAL}" if self.provisional else ""
+        return [replace(table, caption=table.caption + mark) for table in found]
+
+    def as_json(self) -> str:
+        document = {**asdict(self.report), "provisional": self.provisional}
+        if self.records and not self.records.imported:
+            document["study"] = {
+                "name": self.records.study.name,
+                "planned_judgments": self.records.planned,
+                "counted_judgments": sum(j.counted for j in self.records.submitted),
+                "raters": [asdict(summary) for summary in self.records.rater_summaries()],
+                "methods": methods_paragraph(self.records),
+            }
+        return json.dumps(document, indent=2, allow_nan=False) + "\n"
+
+    def as_text(self) -> str:
+        blocks = ["\n".join(self.verdicts()), *map(tables.as_text, self.all_tables())]
+        if self.records and not self.records.imported:
+            counted = sum(judgment.counted for judgment in self.records.submitted)
+            progress = f"{counted:,} of {self.records.planned:,} judgments are in."
+            blocks.insert(0, f"{PROVISIONAL}. {progress}" if self.provisional else progress)
+            blocks.append(tables.as_text(rater_table(self.records)))
+        return "\n\n".join(blocks) + "\n"
+
+    def as_markdown(self) -> str:
+        verdicts = "\n".join(f"- {escape_markdown(verdict)}" for verdict in self.verdicts())
+        return "\n\n".join([verdicts, *map(tables.as_markdown, self.all_tables())]) + "\n"
+
+    def as_latex(self) -> str:
+        return (
+            "\n\n".join(
+                [r"% Needs \usepackage{booktabs}", *map(tables.as_latex, self.all_tables())]
+            )
+            + "\n"
+        )
+
+
+def rater_table(records: Records) -> tables.Table:
+    """For the owner alone: it has invitation labels and Prolific IDs."""
+    rows = [
+        [
+            summary.rater,
+            rater.label or rater.prolific_pid or "",
+            summary.exclusion,
+            str(summary.judgments),
+            str(summary.counted),
+            "" if summary.median_seconds is None else f"{summary.median_seconds:.0f}",
+            f"{summary.checks_passed} of {summary.checks}" if summary.checks else "",
+            "" if summary.agreement is None else f"{summary.agreement:.0%}",
+        ]
+        for rater, summary in zip(records.raters.values(), records.rater_summaries(), strict=True)
+    ]
+    header = ["Rater", "Known as", "Excluded because", "Judgments", "Counted"]
+    header += ["Median seconds", "Checks passed", "Agreement"]
+    return tables.Table("Raters", header, rows, text_columns=3)

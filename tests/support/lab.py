@@ -1,0 +1,64 @@
+"""A launched study on a real database, and raters who visit it."""
+
+import secrets
+
+from planwrite.store.studies import StoryRecord
+from planwrite.study import setup
+from planwrite.study.design import new_design
+from planwrite.study.rating import Visit, visit
+from planwrite.study.records import read_records
+from planwrite.study.sources import Batch
+from planwrite.study.stored import load_study
+
+SYSTEMS = {"zebrafish": "Ana", "quagga": "Ben"}
+
+
+def story(hero, number):
+    return f"{hero} found box {number}. It was shut. The key was lost. {hero} gave up."
+
+
+def batches(titles):
+    return [
+        Batch([StoryRecord(name, f"Box {n}", story(hero, n), "made up") for n in range(titles)])
+        for name, hero in SYSTEMS.items()
+    ]
+
+
+class Lab:
+    def __init__(self, database, titles=1, **design):
+        self.database = database
+        self.id = setup.create(database, "Boxes", new_design(**design), batches(titles))
+        setup.launch(database, self.id)
+        self.link = load_study(database, self.id).link
+
+    def arrive(self, **identity):
+        return Rater(self, identity or {"study": self.link, "rater": secrets.token_hex(12)})
+
+    @property
+    def records(self):
+        return read_records(self.database, self.id)
+
+    @property
+    def counted(self):
+        return [judgment for judgment in self.records.judgments if judgment.counted]
+
+
+class Rater:
+    def __init__(self, lab, identity):
+        self._lab, self._identity = lab, identity
+        self.go("consent")
+
+    def go(self, action="show", **details):
+        self.screen = visit(self._lab.database, Visit(action, **self._identity, **details))
+        return self.screen
+
+    def submit(self, choice="a"):
+        return self.go("submit", ticket=self.screen["ticket"], answers=(choice,) * 4)
+
+    def prefer(self, hero):
+        return self.submit("a" if self.screen["stories"][0].startswith(hero) else "b")
+
+    def rate_all(self, hero="Ana"):
+        while self.screen["screen"] == "pair":
+            self.prefer(hero)
+        return self
