@@ -154,3 +154,10 @@ def test_continuing_does_not_ask_for_an_ending(desk):
     desk.ask("continue")
     assert len(desk.texts) == 2
     assert desk.last_place.after == [""]
+
+
+def test_a_sentence_asked_for_during_planning_gets_its_keyword_first(desk):
+    desk.start()
+    desk.act(Generate("plan"))
+    desk.ask("rewrite", 3)
+    assert desk.sentences[3]["mark"] == desk.cues[3] != ""

@@ -4,6 +4,7 @@ from support.tiny_models import build_network, build_tiny_model, build_tokenizer
 
 from planwrite import PlanWriteError
 from planwrite.models import hardware
+from planwrite.models.download import _download
 from planwrite.models.loading import load_model
 from planwrite.models.pretrained import PretrainedModel
 from planwrite.models.tokenizer import PlainTokenizer
@@ -91,3 +92,11 @@ def test_an_accelerator_is_used(tiny_model):
     model = load(tiny_model)
     assert model.device == hardware.best_device()
     assert model.branch(range(1, 80), 2, nothing).log_probs.isfinite().all()
+
+
+def test_a_download_reports_its_bytes(small_model, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    reports = []
+    folder = _download(small_model, ["tokenizer.json"], lambda *report: reports.append(report))
+    size = (folder / "tokenizer.json").stat().st_size
+    assert reports[-1] == ("downloading", size, size)

@@ -94,7 +94,7 @@ def test_what_is_undefined_is_none():
 
 def test_the_verdict_names_the_winner():
     [comparison] = analyse(simulated(advantage=-2)).comparisons
-    assert verdict(comparison, provisional=False).startswith("On overall, y beats x (")
+    assert verdict(comparison, provisional=False).startswith("Overall, y beats x (")
 
 
 def test_regression_finds_the_aspect_that_decides():

@@ -67,11 +67,11 @@ def test_the_methods_paragraph(lab):
 
 @given(st.text("a ,;\"'\n=+-@\té", min_size=1).map(str.strip).filter(bool))
 def test_stories_survive_a_spreadsheet_safe_export(text):
-    records = Records(None, None, [StoryRecord("s", text, text, "")], {}, [], [])
+    records = Records(None, None, [StoryRecord("s", "=1+1", text, "")], {}, [], [])
     exported = EXPORTS["stories"].render(records)
     assert not any(cell[0] in "=+-@" for row in csv.reader(io.StringIO(exported)) for cell in row)
     [row] = read_stories(Upload("s.csv", exported.encode()))
-    assert (row.title, row.text) == (text, text)
+    assert (row.title, row.text) == ("=1+1", text)
 
 
 def test_names_stay_text_in_tables():

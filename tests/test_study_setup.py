@@ -52,7 +52,7 @@ def test_a_story_that_names_its_model():
 def test_the_forecast(database):
     study = setup.create(database, "S", new_design(pairs_per_rater=20), batches(100))
     sizes, margin, cost = preflight(database, study).forecast
-    assert "500 judgments" in sizes
+    assert "500 in all" in sizes
     assert "25 raters" in sizes
     # (2.064 + 0.857) * sqrt(0.8 * (0.3 / 100 + 0.02 / 25 + 0.68 / 500))
     assert "19 points" in margin
@@ -64,7 +64,7 @@ def test_generated_stories_wait_for_a_person_and_stay_out_of_the_library(desk):
     titles = [TitleRow(0, "Rain"), TitleRow(0, "Snow")]
     made = [sources.to_generate("", schema, titles, sentences=1) for schema in ("static", "direct")]
     study = setup.create(desk.database, "S", new_design(), made)
-    with pytest.raises(PlanWriteError, match="4 stories are still to be written"):
+    with pytest.raises(PlanWriteError, match="4 stories still to write"):
         setup.launch(desk.database, study)
     desk.start("Mine")
     desk.act(Generate("finish"))

@@ -84,7 +84,7 @@ def _write_file(arguments: argparse.Namespace, out: Path) -> None:
             done = len(drafts) - len(missing)
             for draft in tqdm(missing, "Writing", total=len(drafts), initial=done, unit="story"):
                 file.append(write_whole(draft, writer))
-    print(f"Wrote {len(missing)} of {len(drafts)} to {out}; none is left.", file=sys.stderr)
+    print(f"{out} is complete: {len(missing)} written now, {len(drafts)} in all.", file=sys.stderr)
 
 
 def _draft_for_row(arguments: argparse.Namespace, row: "TitleRow") -> "Draft":

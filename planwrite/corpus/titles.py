@@ -5,6 +5,7 @@ from typing import Any
 
 from planwrite.corpus import files
 from planwrite.errors import PlanWriteError
+from planwrite.text.sentences import one_line
 
 TITLE_COLUMNS = ("title", "storytitle", "prompt", "titles", "prompts")
 
@@ -32,11 +33,11 @@ def read_titles(source: files.Source) -> list[TitleRow]:
 
 def title_in(source: files.Source, number: int, values: dict[str, Any]) -> str:
     title = next((values[name] for name in TITLE_COLUMNS if name in values), None)
-    if type(title) not in (str, int) or not str(title).strip():
+    if type(title) not in (str, int) or not one_line(str(title)):
         raise PlanWriteError(
             f"Line {number} of {source} has no title. Add one, or remove the line."
         )
-    return str(title).strip()
+    return one_line(str(title))
 
 
 def _plain_list(source: files.Source) -> files.Table | None:

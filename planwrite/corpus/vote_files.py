@@ -116,7 +116,7 @@ class _Reader:
             required("rater"),
             names[0],
             names[1],
-            (aspect or (required("aspect") if "aspect" in roles else OVERALL)).lower(),
+            (aspect or (required("aspect") if "aspect" in roles else OVERALL)).lower().rstrip("."),
             _choice(_cell(values, column), names, column),
         )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from planwrite.evaluation.report import Comparison, Report
 from planwrite.text.escaping import escape_latex, escape_markdown
+from planwrite.votes import OVERALL
 
 _UNDEFINED = "n/a"
 
@@ -23,12 +24,13 @@ def verdict(comparison: Comparison, provisional: bool) -> str:
     if comparison.winner == second or (comparison.winner is None and for_second > for_first):
         first, second, for_first, for_second = second, first, for_second, for_first
     shares = f"{for_first:.0%} to {for_second:.0%} of votes"
+    lead = "Overall" if comparison.aspect == OVERALL else f"On {comparison.aspect}"
     if comparison.winner:
         so_far = " so far" if provisional else ""
-        return f"On {comparison.aspect}, {first} beats {second}{so_far} ({shares})."
+        return f"{lead}, {first} beats {second}{so_far} ({shares})."
     reason = "it is too early to tell" if provisional else "these votes cannot tell"
     needs = "" if comparison.p_value is not None else "; a test needs two raters and two prompts"
-    return f"On {comparison.aspect}, {reason} {first} from {second} ({shares}{needs})."
+    return f"{lead}, {reason} {first} from {second} ({shares}{needs})."
 
 
 def tables(report: Report) -> list[Table]:

@@ -116,7 +116,8 @@ def check_name(name: str, what: str) -> str:
 def checked(design: Design) -> Design:
     aspects = tuple(
         Aspect(
-            check_name(a.name, "aspect").lower(), one_line(check_size(a.question, 500, "question"))
+            check_name(a.name, "aspect").lower().rstrip("."),
+            one_line(check_size(a.question, 500, "question")),
         )
         for a in design.aspects
     )

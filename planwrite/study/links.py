@@ -39,7 +39,8 @@ class Links:
             address = ipaddress.ip_address(host)
             local, private = address.is_loopback or address.is_unspecified, not address.is_global
         except ValueError:
-            local, private = host == "localhost", "." not in host or host.endswith(".local")
+            local = f".{host}".endswith(".localhost")
+            private = "." not in host or host.endswith(".local")
         if local:
             return (
                 "These links work only on this machine. For other people, set "

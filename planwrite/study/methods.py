@@ -1,11 +1,12 @@
 """A methods paragraph, from a study's own records."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from statistics import median
 
 from planwrite.study.records import Records, seconds_spent
+from planwrite.text.phrasing import listed, number_of
 
 _STATISTICS = (
     "We report the shares of wins, ties and losses, Fleiss' kappa and Krippendorff's alpha. "
@@ -25,9 +26,9 @@ def _imported(records: Records) -> Iterator[str]:
     votes = records.votes
     yield (
         f"We analysed {len(votes):,} votes, collected elsewhere, by "
-        f"{_count(len({vote.rater for vote in votes}), 'rater')} on "
-        f"{_count(len({vote[:2] for vote in votes}), 'pair')}, for "
-        f"{_listed(vote.aspect for vote in votes)}."
+        f"{number_of(len({vote.rater for vote in votes}), 'rater')} on "
+        f"{number_of(len({vote[:2] for vote in votes}), 'pair')}, for "
+        f"{listed(vote.aspect for vote in votes)}."
     )
 
 
@@ -37,13 +38,13 @@ def _collected(records: Records) -> Iterator[str]:
     compared = {system for j in counted for system in (j.system_1, j.system_2)}
     origins = {s.system: s.origin for s in reversed(records.stories) if s.system in compared}
     yield (
-        f"We compared {_listed(f'{name} ({origins[name]})' for name in sorted(origins))} on "
-        f"{_count(len({j.number for j in counted}), 'pair')} of stories for "
-        f"{_count(len({j.title for j in counted}), 'title')}."
+        f"We compared {listed(f'{name} ({origins[name]})' for name in sorted(origins))} on "
+        f"{number_of(len({j.number for j in counted}), 'pair')} of stories for "
+        f"{number_of(len({j.title for j in counted}), 'title')}."
     )
     yield (
         "Raters saw a title and two unlabelled stories, with sides balanced within each pair, and "
-        f"chose A, B or Equal for {_listed(aspect.name for aspect in design.aspects)}."
+        f"chose A, B or Equal for {listed(aspect.name for aspect in design.aspects)}."
     )
     if design.alike:
         yield "Spacing, quotation marks, markup and, where needed, case were made uniform."
@@ -51,14 +52,14 @@ def _collected(records: Records) -> Iterator[str]:
     prolific = sum(bool(rater.prolific_pid) for rater in raters)
     days = sorted(datetime.fromtimestamp(j.submitted_at or 0, UTC).date() for j in counted)
     yield (
-        f"We planned {_count(design.judgments, 'judgment')} a pair, {records.planned:,} in all, "
-        f"and counted {len(counted):,} from {_count(len(raters), 'rater')}"
+        f"We planned {number_of(design.judgments, 'judgment')} a pair, {records.planned:,} in all, "
+        f"and counted {len(counted):,} from {number_of(len(raters), 'rater')}"
         + (f" ({prolific} through Prolific)" if prolific else "")
         + (f" on {days[0]}" if days[0] == days[-1] else f" from {days[0]} to {days[-1]}")
         + f", at a median of {median(map(seconds_spent, counted)):.0f} s each."
     )
     if design.pairs_per_rater:
-        yield f"A rater judged at most {_count(design.pairs_per_rater, 'pair')}."
+        yield f"A rater judged at most {number_of(design.pairs_per_rater, 'pair')}."
     yield from _quality_control(records)
     if design.by_majority:
         yield "A pair was decided by the answer that more than half of its raters gave."
@@ -71,25 +72,16 @@ def _quality_control(records: Records) -> Iterator[str]:
     if checks := sum(summary.checks for summary in summaries):
         yield (
             f"Raters passed {sum(s.checks_passed for s in summaries):,} of "
-            f"{_count(checks, 'attention check')}, which set a story beside its own sentences "
+            f"{number_of(checks, 'attention check')}, which set a story beside its own sentences "
             "shuffled or beside a story for another title."
         )
     excluded = [summary for summary in summaries if summary.exclusion]
     if excluded:
         reasons = Counter(summary.exclusion for summary in excluded)
         yield (
-            f"We excluded {_count(len(excluded), 'rater')} and their "
-            f"{_count(sum(summary.judgments for summary in excluded), 'judgment')} "
+            f"We excluded {number_of(len(excluded), 'rater')} and their "
+            f"{number_of(sum(summary.judgments for summary in excluded), 'judgment')} "
             f"({'; '.join(f'{count}: {reason}' for reason, count in reasons.items())})."
         )
     if spare := sum(s.judgments - s.counted for s in summaries if not s.exclusion):
-        yield f"We left out {_count(spare, 'judgment')} that came too late to count."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _listed(items: Iterable[str]) -> str:
-    *most, last = dict.fromkeys(items)
-    return f"{', '.join(most)} and {last}" if most else last
+        yield f"We left out {number_of(spare, 'judgment')} that came too late to count."

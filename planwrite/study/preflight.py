@@ -16,6 +16,7 @@ from planwrite.study.generation import Backlog, collect
 from planwrite.study.pairing import Matching, match
 from planwrite.study.places import checks_within
 from planwrite.study.stored import StoredStudy, open_study
+from planwrite.text.phrasing import number_of
 
 MAX_PAIRS = 50_000
 _WORDS_A_MINUTE = 200
@@ -40,18 +41,22 @@ class Preflight:
 
 def preflight(database: Database, study_id: str) -> Preflight:
     with open_study(database, study_id) as study:
-        return inspect(study)
+        backlog = collect(study)
+    with open_study(database, study_id, reading=True) as study:
+        return inspect(study, backlog)
 
 
-def inspect(study: StoredStudy) -> Preflight:
-    backlog, design = collect(study), study.design
+def inspect(study: StoredStudy, backlog: Backlog) -> Preflight:
+    design = study.design
     stories = study.transaction.studies.stories(study.id)
     matching = match([story for story in stories if story.text], design)
     pairs = matching.pairs if len(matching.pairs) <= MAX_PAIRS else []
     pairs = blinding.show_alike(pairs) if design.alike else pairs
     obstacle = ""
     if backlog.waiting:
-        obstacle = f"{backlog.waiting} stories are still to be written. Wait for them."
+        obstacle = (
+            f"The model has {number_of(backlog.waiting, 'story')} still to write. Wait for it."
+        )
     elif len({story.system for story in stories}) < 2:
         obstacle = "A study compares two or more systems. Add another system's stories."
     elif not matching.pairs:
@@ -63,16 +68,16 @@ def inspect(study: StoredStudy) -> Preflight:
         backlog,
         matching,
         pairs,
-        list(_notes(matching, backlog)),
+        list(_notes(matching, pairs, backlog)),
         blinding.warnings(pairs, design),
         list(_forecast(pairs, design)) if pairs else [],
         obstacle,
     )
 
 
-def _notes(matching: Matching, backlog: Backlog) -> Iterator[str]:
+def _notes(matching: Matching, pairs: list[Pair], backlog: Backlog) -> Iterator[str]:
     if backlog.errors:
-        yield f"{len(backlog.errors)} stories could not be written. {backlog.errors[0]}"
+        yield f"{number_of(len(backlog.errors), 'story')} could not be written. {backlog.errors[0]}"
     if backlog.waiting:
         return
     for system, titles in matching.unmatched.items():
@@ -81,8 +86,8 @@ def _notes(matching: Matching, backlog: Backlog) -> Iterator[str]:
         yield f"Listed again in {system}, where only the first story is used: {_some(titles)}."
     for system, count in matching.partly_matched.items():
         yield f"{system} has no story for {count} of the titles on which others are compared."
-    if same := sum(pair.text_1 == pair.text_2 for pair in matching.pairs):
-        yield f"In {same} pairs the two stories are the same text."
+    if same := sum(pair.text_1 == pair.text_2 for pair in pairs):
+        yield f"In {number_of(same, 'pair')} the two stories are the same text."
 
 
 def _some(titles: list[str]) -> str:
@@ -96,8 +101,9 @@ def _forecast(pairs: list[Pair], design: Design) -> Iterator[str]:
     each = min(design.pairs_per_rater or len(pairs), len(pairs))
     raters = math.ceil(total / each)
     yield (
-        f"{len(pairs):,} pairs with {design.judgments} judgments each make {total:,} judgments. "
-        f"That takes at least {raters:,} raters, at up to {each:,} pairs each."
+        f"{number_of(len(pairs), 'pair')} with {number_of(design.judgments, 'judgment')} each: "
+        f"{total:,} in all. "
+        f"That takes at least {number_of(raters, 'rater')}, at up to {each:,} each."
     )
     sizes = Counter((pair.system_1, pair.system_2) for pair in pairs)
     smallest = min(sizes.values())

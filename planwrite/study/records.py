@@ -14,7 +14,6 @@ from planwrite.store.studies import StoryRecord, StudyRecord
 from planwrite.study.design import Design
 from planwrite.study.pairing import checked_aspect
 from planwrite.study.stored import open_study
-from planwrite.text.sentences import one_line
 from planwrite.votes import Vote
 
 
@@ -56,7 +55,7 @@ class Records:
     def votes_in(self, judgment: Judgment) -> list[Vote]:
         a, b = (judgment.system_1, judgment.system_2)[:: -1 if judgment.flipped else 1]
         item, rater = str(judgment.number), self.raters[judgment.rater_id].pseudonym
-        prompt, answers = one_line(judgment.title), judgment.answers or {}
+        prompt, answers = judgment.title, judgment.answers or {}
         return [Vote(item, prompt, rater, a, b, *answer) for answer in answers.items()]
 
     def rater_summaries(self) -> list[RaterSummary]:

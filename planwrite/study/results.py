@@ -35,7 +35,7 @@ class Results:
         decided = [tables.verdict(c, self.provisional) for c in comparisons if c.winner]
         return [
             *decided,
-            f"The other {len(comparisons) - len(decided):,} comparisons are undecided.",
+            f"These votes decide {len(decided):,} of the {len(comparisons):,} comparisons.",
         ]
 
     def all_tables(self) -> list[tables.Table]:

@@ -10,7 +10,7 @@ from planwrite.errors import PlanWriteError
 from planwrite.store.database import Database, Transaction
 from planwrite.store.studies import Status
 from planwrite.study.design import Design, check_name, checked, new_design
-from planwrite.study.generation import queue_story
+from planwrite.study.generation import collect, queue_story
 from planwrite.study.pairing import attention_checks
 from planwrite.study.places import settle
 from planwrite.study.preflight import inspect
@@ -68,7 +68,7 @@ def launch(database: Database, study_id: str, *, despite_warnings: bool = False)
     """Freeze the texts as raters will see them, and open the study."""
     with open_study(database, study_id) as study:
         study.require("preparing")
-        preflight = inspect(study)
+        preflight = inspect(study, collect(study))
         if preflight.obstacle:
             raise PlanWriteError(preflight.obstacle)
         if preflight.warnings and not despite_warnings:

@@ -45,13 +45,13 @@ def errors_shown() -> Iterator[None]:
 
 def notice(text: str, icon: str = ":orange[:material/warning:]") -> None:
     """Like st.warning, which would interpret Markdown in the names and titles that it quotes."""
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(icon, width="content")
         st.text(text, width="stretch")
 
 
 def plain_title(text: str) -> None:
-    st.html(f"<h1>{html.escape(text)}</h1>")
+    st.html(f"<h1 style='margin: 0'>{html.escape(text)}</h1>")
 
 
 def as_source(file: UploadedFile) -> Upload:

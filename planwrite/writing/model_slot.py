@@ -4,7 +4,6 @@ import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from planwrite.errors import PlanWriteError
 from planwrite.story import CoWriter
 
 Report = Callable[[str, int, int], None]
@@ -51,7 +50,7 @@ class ModelSlot:
             track("loading", 0, 0)
             self._writer = self._load(name, track)
             outcome = ModelStatus(name, "ready", device=self._writer.device)
-        except PlanWriteError as error:
+        except Exception as error:
             outcome = ModelStatus(name, "failed", error=str(error))
             raise
         finally:

@@ -54,9 +54,9 @@ class StoredDraft:
         return [offer.version.text for offer in offers]
 
     def queue(self, steps: Iterable[Step], *, background: bool = False) -> None:
-        """Steps that are already waiting are not queued again."""
+        """A repeated step finds its work done and is skipped. Only suggestions would pile up."""
         jobs = self.transaction.jobs
         jobs.stop(self.id, only_failed=True)
         waiting = {step for job in jobs.of_draft(self.id) for step in read_steps(job)}
-        if new := [asdict(step) for step in steps if step not in waiting]:
+        if new := [asdict(step) for step in steps if not (step.suggestions and step in waiting)]:
             jobs.add(self.id, new, background=background)

@@ -77,7 +77,7 @@ class Worker:
     def _load_ahead(self) -> None:
         name, status = self._expected_model, self.slot.status
         if name and name != status.name and status.stage != "ready":
-            with suppress(PlanWriteError, Interrupted):  # The slot's status has the error.
+            with suppress(Exception, Interrupted):  # The slot's status has the error.
                 self._load(name)
 
     def _load(self, name: str) -> CoWriter:

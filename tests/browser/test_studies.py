@@ -151,3 +151,14 @@ def test_votes_are_imported_on_the_page(server, page, editor):
     page.keyboard.press("Enter")
     editor.button("Import").click()
     expect(page.get_by_text("cannot tell x from y")).to_be_visible()
+
+
+def test_a_link_works_at_the_public_address(tmp_path, tiny_model, page):
+    server = Server(tmp_path, tiny_model)
+    public = f"http://stories.localhost:{server.port}"
+    server.environment["PLANWRITE_PUBLIC_URL"] = public
+    with server:
+        lab = Lab(Database(server.home / "planwrite.db"), titles=2)
+        page.goto(f"{public}/rate?s={lab.link}")
+        rate_by_pointer(page)
+        expect(page.get_by_text("Your completion code")).to_be_visible()

@@ -25,7 +25,7 @@ class Server:
         self._folder = folder
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("PLANWRITE_")}
         own = {"PLANWRITE_HOME": str(self.home), "PLANWRITE_MODEL": model, "OMP_NUM_THREADS": "1"}
-        self._environment = inherited | own | settings
+        self.environment = inherited | own | settings
         self._command = {
             "planwrite": ["planwrite", "app", "--no-browser", f"--port={self.port}"],
             "streamlit": [
@@ -38,7 +38,7 @@ class Server:
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", *self._command],
-                env=self._environment,
+                env=self.environment,
                 cwd=self._folder,
                 stdout=log,
                 stderr=log,

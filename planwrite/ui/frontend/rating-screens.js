@@ -24,7 +24,7 @@ function example() {
       "Jo forgot her umbrella on the bus. It poured all the way home. Next morning the driver held it out to her, still dry.",
       "Jo went to the shop. Jo bought a hat. Jo went to the shop and was happy to buy a fish.",
     ]),
-    element("p", {}, "Story A keeps to its title and its events follow on. Story B wanders and repeats itself. Most people would choose Story A for most questions."),
+    element("p", {}, "Story A keeps to its title and its events follow on. Story B wanders and repeats itself, so Story A is the better on most questions."),
   );
 }
 

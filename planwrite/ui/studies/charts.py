@@ -44,12 +44,13 @@ def estimates_chart(
         for name, value in values.items()
         for low, high in [intervals.get(name, [value, value])]
     ]
-    base = _chart(rows).encode(y=alt.Y("name:N", title=None, sort=None))
+    base = _chart(rows).encode(y=alt.Y("name:N", title=None, sort=None).axis(labelLimit=240))
     lines = base.mark_rule(color=_FIRST, size=2).encode(x=alt.X("low:Q", title=title), x2="high:Q")
     points = base.mark_point(color=_FIRST, filled=True, size=90, opacity=1).encode(
         x="value:Q", tooltip=["name", alt.Tooltip("value:Q", format=".3f")]
     )
-    layers: alt.LayerChart = lines + points
+    zero = base.mark_rule(color=_TIE).encode(x=alt.datum(0), y=alt.value(0), y2=alt.value("height"))
+    layers: alt.LayerChart = zero + lines + points
     return layers
 
 

@@ -73,7 +73,7 @@ class DesignForm:
 
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.text_input(f"Aspect {number}", width=180, **bind("name"))
-            st.text_input(f"Question {number}", **bind("question"))
+            st.text_input(f"Question {number}", width=640, **bind("question"))
             without = {"aspects": before + after}
             st.button("Drop", key=f"drop{number}", on_click=self._save, kwargs=without)
 
@@ -87,7 +87,9 @@ class DesignForm:
         """Widget options that show a stored value, and save a new one."""
         value = getattr(self._design, field) if value is None else value
         key = f"{self._study_id}-{field}-{part}"
-        st.session_state[key] = value
+        # Setting it on every run would wipe what is being typed into the next field.
+        if st.session_state.get(key) != value:
+            st.session_state[key] = value
         return {
             "key": key,
             "on_change": lambda: self._save(**{field: convert(st.session_state[key])}),

@@ -1,5 +1,6 @@
 """A study's results, and its exports."""
 
+import pandas as pd
 import streamlit as st
 
 from planwrite.evaluation.report import Report
@@ -24,8 +25,11 @@ def results_section(records: Records) -> None:
 
 def show_table(table: Table) -> None:
     st.caption(table.caption)
-    rows = [dict(zip(table.header, row, strict=True)) for row in table.rows]
-    st.dataframe(rows, hide_index=True)
+    frame = pd.DataFrame(table.rows, columns=table.header)
+    for column in table.header[table.text_columns :]:
+        if frame[column].str.fullmatch(r"\d*").all():  # So that 9 sorts before 10.
+            frame[column] = pd.to_numeric(frame[column]).astype("Int64")
+    st.dataframe(frame, hide_index=True, placeholder="")
 
 
 def export_section(records: Records) -> None:

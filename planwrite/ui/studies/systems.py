@@ -12,6 +12,7 @@ from planwrite.story import SCHEMAS
 from planwrite.study import generation, setup, sources
 from planwrite.study.preflight import Preflight
 from planwrite.text.limits import MAX_SEED, MAX_SENTENCES
+from planwrite.text.phrasing import number_of
 from planwrite.ui.services import Services
 from planwrite.ui.widgets import as_source, errors_shown, mount
 from planwrite.writing import library
@@ -23,7 +24,7 @@ def systems_section(app: Services, study_id: str, found: Preflight) -> None:
     origins = {story.system: story.origin for story in reversed(found.stories)}
     for system, count in Counter(story.system for story in found.stories).items():
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.text(f"{system}: {count:,} stories, {origins[system]}", width="stretch")
+            st.text(f"{system}: {number_of(count, 'story')}, {origins[system]}", width="stretch")
             if st.button("Remove", key=f"remove-{system}"):
                 setup.remove_system(app.database, study_id, system)
                 st.rerun()

@@ -1,4 +1,4 @@
-"""Import votes made elsewhere, with their columns mapped by hand where need be."""
+"""Import votes made elsewhere, with their columns mapped."""
 
 import streamlit as st
 
@@ -7,6 +7,7 @@ from planwrite.corpus.vote_columns import guess_roles
 from planwrite.corpus.vote_files import read_vote_table, read_votes
 from planwrite.store.database import Database
 from planwrite.study import setup
+from planwrite.text.phrasing import number_of
 from planwrite.ui.widgets import as_source, notice
 
 _ROLES = {
@@ -33,9 +34,9 @@ def import_form(database: Database) -> str | None:
     if not (mapping["systems"] or (mapping["system_a"] and mapping["system_b"])):
         systems = [st.text_input(f"The system always shown {n}") for n in ("first", "second")]
     reading = read_votes(sources, mapping, systems if all(systems) else [])
-    st.markdown(f"Read {len(reading.votes):,} votes.")
+    st.markdown(f"Read {number_of(len(reading.votes), 'vote')}.")
     if left_out := reading.unreadable + reading.set_aside:
-        notice(f"{len(left_out):,} rows would be left out.")
+        notice(f"{number_of(len(left_out), 'row')} would be left out.")
         st.dataframe({"Left out": left_out}, hide_index=True)
     agreed = not reading.unreadable or st.checkbox("Import without the rows that cannot be read")
     name = st.text_input("Name for these votes")
