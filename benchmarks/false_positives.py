@@ -47,7 +47,7 @@ def significant_shares(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=2000)
     runs = parser.parse_args().runs
     for design in DESIGNS:
         ours, naive = significant_shares(design, runs, advantage=0)

@@ -8,7 +8,7 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 from statsmodels.stats.multitest import multipletests
 
 from planwrite.evaluation.coding import code_votes
-from planwrite.evaluation.inference import critical_value, estimate_margin, holm
+from planwrite.evaluation.inference import critical_value, degrees_of_freedom, estimate_margin, holm
 from planwrite.evaluation.report import analyse
 from planwrite.evaluation.tables import verdict
 from planwrite.votes import Vote
@@ -67,8 +67,10 @@ def test_the_error_is_close_to_statsmodels_two_way_clustering():
     frame = code_votes(votes)
     groups = {"groups": frame[["prompt_code", "rater_code"]].to_numpy()}
     fit = sm.OLS(frame.outcome, np.ones(len(frame))).fit(cov_type="cluster", cov_kwds=groups)
+    freedom = degrees_of_freedom(groups["groups"].T)
+    assert 20 < freedom < 29
     low, high = analyse(votes).comparisons[0].interval
-    assert (high - low) / 2 / critical_value(29) == pytest.approx(fit.bse.iloc[0], rel=0.05)
+    assert (high - low) / 2 / critical_value(freedom) == pytest.approx(fit.bse.iloc[0], rel=0.05)
 
 
 @pytest.mark.parametrize(("advantage", "low", "high"), [(0, 0.01, 0.07), (0.8, 0.85, 1)])

@@ -36,12 +36,18 @@ def estimate_margin(outcomes: Array, prompts: Array, raters: Array) -> Estimate:
     )
 
 
-def degrees_of_freedom(clusters: Sequence[Array]) -> int:
-    """One less than the number of prompts or of raters, whichever is smaller."""
-    return min(int(codes.max()) for codes in clusters)
+def degrees_of_freedom(clusters: Sequence[Array]) -> float:
+    """One less than the effective number of prompts or of raters, whichever is smaller.
+
+    By Kish's measure, raters are fewer in effect when a few of them do most of the work.
+    """
+    sizes = [np.bincount(codes) for codes in clusters]
+    if min(map(len, sizes)) < 2:
+        return 0
+    return max(1.0, min(float(size.sum() ** 2 / (size**2).sum()) for size in sizes) - 1)
 
 
-def critical_value(freedom: int) -> float:
+def critical_value(freedom: float) -> float:
     return float(stdtrit(freedom, 1 - LEVEL / 2))
 
 
