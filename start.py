@@ -23,7 +23,8 @@ def install(requirements: str) -> None:
     sources = sorted([ROOT / "pyproject.toml", *ROOT.glob("requirements*.txt")])
     digest = hashlib.sha256(bytes(ROOT) + b"".join(map(Path.read_bytes, sources))).hexdigest()
     stamp = ENVIRONMENT / f"{requirements}.installed"
-    if stamp.exists() and stamp.read_text() == digest:
+    enough = [stamp, ENVIRONMENT / "requirements-dev.txt.installed"]
+    if any(path.exists() and path.read_text() == digest for path in enough):
         return
     print(f"Installing into {ENVIRONMENT}. This takes a few minutes, once.", flush=True)
     try:

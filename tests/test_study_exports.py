@@ -61,7 +61,12 @@ def test_no_export_has_a_raters_id_or_link(lab):
 
 def test_the_methods_paragraph(lab):
     text = EXPORTS["methods"].render(lab.records)
-    for fact in ("4 pairs", "12 from 3 raters (2 through Prolific)", "1: too fast", "provisional"):
+    for fact in (
+        "4 pairs",
+        "12 from 3 raters (2 through Prolific)",
+        "1 for “too fast”",
+        "provisional",
+    ):
         assert fact in text
 
 

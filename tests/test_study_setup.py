@@ -1,5 +1,7 @@
+from dataclasses import replace
+
 import pytest
-from support.lab import Lab, batches
+from support.lab import Lab, batches, story
 
 from planwrite import PlanWriteError
 from planwrite.corpus.files import Upload
@@ -56,7 +58,7 @@ def test_the_forecast(database):
     assert "25 raters" in sizes
     # (2.064 + 0.857) * sqrt(0.8 * (0.3 / 100 + 0.02 / 25 + 0.68 / 500))
     assert "19 points" in margin
-    # 500 pairs of 30 words at 200 a minute and four questions of 5 s; 25 starts of 90 s
+    # 500 pairs of 32 words at 200 a minute and four questions of 5 s; 25 starts of 90 s
     assert "4.7 hours" in cost
 
 
@@ -106,3 +108,19 @@ def test_two_files_of_one_system_name_are_not_merged(database):
         setup.create(
             database, "S", new_design(), [upload("a.jsonl", line), upload("b.jsonl", line)]
         )
+
+
+def test_a_shared_opening_tells_but_an_everyday_name_does_not():
+    texts = [
+        story("A human", number) if number == 0 else story("Ana", number) for number in range(9)
+    ]
+    plain = [Pair(str(n), "human", "two", text, text) for n, text in enumerate(texts)]
+    assert blinding.warnings(plain, new_design()) == []
+    chatty = [replace(pair, text_2=f"Sure! Here: {pair.text_2}") for pair in plain]
+    assert "begin with 'sure here'" in blinding.warnings(chatty, new_design())[0]
+
+
+def test_the_code_and_the_cap_can_change_after_launch(database):
+    lab = Lab(database, titles=3)
+    setup.configure(database, lab.id, completion_code="NEW", pairs_per_rater=1)
+    assert lab.arrive().submit()["code"] == "NEW"

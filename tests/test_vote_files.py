@@ -91,3 +91,8 @@ def test_every_unreadable_row_is_named():
 def test_a_missing_column_is_explained():
     with pytest.raises(PlanWriteError, match=r"--map rater=COLUMN. It has: item, who"):
         read("item,who,system_a,system_b,choice\n1,p,x,y,a")
+
+
+def test_answers_coded_0_and_1_are_refused_whole():
+    with pytest.raises(PlanWriteError, match="Recode"):
+        read("item,rater,system_a,system_b,choice\n1,p,x,y,1\n2,p,x,y,0")

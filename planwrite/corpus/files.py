@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from planwrite.errors import PlanWriteError, first_line
+from planwrite.errors import PlanWriteError
 from planwrite.text.escaping import unescape_cell
 
 MAX_BYTES = 200_000_000
@@ -144,7 +144,7 @@ def _workbook(source: Source, wanted: Collection[str]) -> Table | None:
         sheets = pd.read_excel(content, sheet_name=None, header=None, dtype=str, na_filter=False)
     except Exception as error:  # Zip, XML and workbook errors share no base class.
         raise PlanWriteError(
-            f"Cannot read {source} as a workbook ({first_line(error)}). Save it as .xlsx or CSV."
+            f"Cannot read {source} as a workbook. Save it as .xlsx or CSV."
         ) from error
     tables = {
         name: table

@@ -137,4 +137,10 @@ def _choice(answer: str, systems: list[str], column: str) -> Choice:
         )
     if choice := by_side or by_name:
         return choice
+    if re.fullmatch(r"(0|-1)(\.0)?", answer):
+        # Leaving these rows out would hand every vote to one side.
+        raise PlanWriteError(
+            f"The column {column} has the answer {answer}, so its numbers could mean either "
+            "side. Recode them as a, b and equal."
+        )
     raise _UnreadableError(f"has the answer {answer[:40]!r}, which is not A, B, equal or a system")

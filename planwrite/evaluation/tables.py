@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from planwrite.evaluation.report import Comparison, Report
 from planwrite.text.escaping import escape_latex, escape_markdown
+from planwrite.text.phrasing import number_of
 from planwrite.votes import OVERALL
 
 _UNDEFINED = "n/a"
@@ -23,7 +24,8 @@ def verdict(comparison: Comparison, provisional: bool) -> str:
     (first, second), (for_first, _, for_second) = comparison.systems, comparison.shares
     if comparison.winner == second or (comparison.winner is None and for_second > for_first):
         first, second, for_first, for_second = second, first, for_second, for_first
-    shares = f"{for_first:.0%} to {for_second:.0%} of votes"
+    votes = number_of(sum(comparison.wins) + comparison.ties, "vote")
+    shares = f"{for_first:.0%} to {for_second:.0%} of {votes}"
     lead = "Overall" if comparison.aspect == OVERALL else f"On {comparison.aspect}"
     if comparison.winner:
         so_far = " so far" if provisional else ""
@@ -42,12 +44,13 @@ def _shares(report: Report) -> Table:
     return Table(
         "Share of votes (%) for the first system, with agreement. The margin is win less loss",
         [
-            *("Systems", "Aspect", "Win", "Tie", "Loss", "Kappa", "Alpha"),
+            *("Systems", "Aspect", "Votes", "Win", "Tie", "Loss", "Kappa", "Alpha"),
             *("Margin", "95% interval", "p", "p (Holm)"),
         ],
         [
             [
                 *_names(c),
+                str(sum(c.wins) + c.ties),
                 *map(_percent, c.shares),
                 *map(_number, (c.kappa, c.alpha)),
                 _percent(c.margin),

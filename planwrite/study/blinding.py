@@ -1,19 +1,27 @@
 """What would let a rater tell the systems apart, and showing both sides alike."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import median
 
 from planwrite.store.pairs import Pair
-from planwrite.study.design import Design
+from planwrite.study.design import PRESETS, Design
 from planwrite.text.forms import in_dictionary
+from planwrite.text.words import words
 
 _TELLING_GAP = 0.25
 _TELLING_LENGTH = 1.5
-_MODEL_NAMES = r"chat ?gpt|gpt-?\d[\w.]*|smol ?lm\w*|openai|anthropic|as an ai|(ai )?language model"
-_MARKUP = re.compile(r"</?s>|<newline>|<EO[LT]>|<\|\w+\|>|\*{1,3}|^#+ |__", re.MULTILINE)
+_TELLING_COUNT = 3
+_STOCK_WORDS = {word for d in PRESETS.values() for word in words(f"{d.consent} {d.instructions}")}
+_MODEL_NAMES = (
+    r"chat ?gpt|gpt-?\d[\w.]*|smol ?lm\w*|openai|anthropic|"
+    r"as an ai( language model)?|(ai )?language model"
+)
+_MARKUP = re.compile(
+    r"</?s>|<newline>|<EO[LT]>|<\|\w+\|>|\*+(?=\w)|(?<=\S)\*+(?!\w)|^#+ |__", re.MULTILINE
+)
 _TOKENISED = re.compile(r" [.,!?](\s|$)| n't\b| 's\b")
 _MASK = "[name]"
 
@@ -45,8 +53,13 @@ def warnings(pairs: Sequence[Pair], design: Design) -> list[str]:
         return []
     texts = _texts_by_system(pairs)
     wording = [design.consent, design.instructions, design.completion_code]
-    wording += [*(aspect.question for aspect in design.aspects), *{pair.title for pair in pairs}]
-    return [*_telling_habits(texts), *_telling_length(texts), *_names_shown(texts, wording)]
+    wording += [aspect.question for aspect in design.aspects]
+    return [
+        *_telling_habits(texts),
+        *_telling_length(texts),
+        *_telling_formula(texts),
+        *_names_shown(texts, wording),
+    ]
 
 
 def _telling_habits(texts: dict[str, list[str]]) -> Iterator[str]:
@@ -64,16 +77,38 @@ def _telling_length(texts: dict[str, list[str]]) -> Iterator[str]:
         yield f"The systems differ in length. Median words: {listed}."
 
 
+def _telling_formula(texts: dict[str, list[str]]) -> Iterator[str]:
+    """Such as "Sure! Here is" or "The end"."""
+    for verb, part in {"begin": slice(2), "end": slice(-2, None)}.items():
+        counts = {
+            name: Counter(" ".join(words(story)[part]) for story in stories)
+            for name, stories in texts.items()
+        }
+        for name, own in counts.items():
+            [(phrase, count)] = own.most_common(1)
+            shares = [other[phrase] / other.total() for other in counts.values()]
+            if count >= _TELLING_COUNT and count / own.total() - min(shares) >= _TELLING_GAP:
+                yield f"{count} of the {own.total()} stories of {name} {verb} with {phrase!r}."
+
+
 def _names_shown(texts: dict[str, list[str]], wording: list[str]) -> Iterator[str]:
     for name, stories in texts.items():
-        pattern = _names_pattern([name])
+        named = re.compile(_whole_word(name), re.IGNORECASE).search
+        shares = [_share(named, others) for others in texts.values()]
+        # "Human" is only a word, unless this system says it far more than another does.
+        telling = not _is_word(name) or _share(named, stories) - min(shares) >= _TELLING_GAP
+        pattern = _names_pattern([name] if telling else [])
         if hits := [hit[0] for story in stories if (hit := pattern.search(story))]:
             yield (
                 f"In {len(hits)} of {len(stories)} stories, {name} names itself or a model, "
                 f"as in {hits[0]!r}."
             )
-        if len(name) > 1 and re.search(_whole_word(name), " ".join(wording), re.IGNORECASE):
-            yield f"The name {name!r} is in a title or in the wording that raters read."
+        if len(name) > 1 and name.lower() not in _STOCK_WORDS and named(" ".join(wording)):
+            yield f"The name {name!r} is in the wording that raters read."
+
+
+def _is_word(name: str) -> bool:
+    return name.lower() in _STOCK_WORDS or in_dictionary(name.lower())
 
 
 def show_alike(pairs: Sequence[Pair]) -> list[Pair]:
@@ -81,7 +116,7 @@ def show_alike(pairs: Sequence[Pair]) -> list[Pair]:
     texts = _texts_by_system(pairs)
     # Lost capitals cannot be put back on names, so the others give theirs up.
     lower = any(_share(str.islower, stories) >= _TELLING_GAP for stories in texts.values())
-    names = _names_pattern([name for name in texts if not in_dictionary(name.lower())])
+    names = _names_pattern([name for name in texts if not _is_word(name)])
 
     def alike(text: str) -> str:
         text = _MARKUP.sub(lambda mark: " " if mark[0].startswith("<") else "", text)

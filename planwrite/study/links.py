@@ -14,6 +14,7 @@ from planwrite.study.design import check_name
 from planwrite.study.stored import open_study
 
 MAX_INVITATIONS = 1_000
+UNCAPPED = "Before using Prolific, set the pairs a rater: with no cap, one pair earns the code."
 _USUAL_ADDRESS = "http://127.0.0.1:8501"
 _PROLIFIC = "&PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 

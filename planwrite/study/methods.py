@@ -42,12 +42,13 @@ def _collected(records: Records) -> Iterator[str]:
         f"{number_of(len({j.number for j in counted}), 'pair')} of stories for "
         f"{number_of(len({j.title for j in counted}), 'title')}."
     )
+    sides = "balanced within each pair" if design.judgments > 1 else "drawn at random"
     yield (
-        "Raters saw a title and two unlabelled stories, with sides balanced within each pair, and "
+        f"Raters saw a title and two unlabelled stories, with sides {sides}, and "
         f"chose A, B or Equal for {listed(aspect.name for aspect in design.aspects)}."
     )
     if design.alike:
-        yield "Spacing, quotation marks, markup and, where needed, case were made uniform."
+        yield "The stories' formatting was made uniform, and any model's name in them was masked."
     raters = [records.raters[rater] for rater in {judgment.rater_id for judgment in counted}]
     prolific = sum(bool(rater.prolific_pid) for rater in raters)
     days = sorted(datetime.fromtimestamp(j.submitted_at or 0, UTC).date() for j in counted)
@@ -56,10 +57,10 @@ def _collected(records: Records) -> Iterator[str]:
         f"and counted {len(counted):,} from {number_of(len(raters), 'rater')}"
         + (f" ({prolific} through Prolific)" if prolific else "")
         + (f" on {days[0]}" if days[0] == days[-1] else f" from {days[0]} to {days[-1]}")
-        + f", at a median of {median(map(seconds_spent, counted)):.0f} s each."
+        + f", at a median of {median(map(seconds_spent, counted)):.1f} s each."
     )
-    if design.pairs_per_rater:
-        yield f"A rater judged at most {number_of(design.pairs_per_rater, 'pair')}."
+    most = max(Counter(judgment.rater_id for judgment in counted).values())
+    yield f"No rater contributed more than {number_of(most, 'judgment')}."
     yield from _quality_control(records)
     if design.by_majority:
         yield "A pair was decided by the answer that more than half of its raters gave."
@@ -81,7 +82,7 @@ def _quality_control(records: Records) -> Iterator[str]:
         yield (
             f"We excluded {number_of(len(excluded), 'rater')} and their "
             f"{number_of(sum(summary.judgments for summary in excluded), 'judgment')} "
-            f"({'; '.join(f'{count}: {reason}' for reason, count in reasons.items())})."
+            f"({'; '.join(f'{count} for “{reason}”' for reason, count in reasons.items())})."
         )
     if spare := sum(s.judgments - s.counted for s in summaries if not s.exclusion):
         yield f"We left out {number_of(spare, 'judgment')} that came too late to count."

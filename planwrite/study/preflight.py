@@ -13,10 +13,10 @@ from planwrite.store.studies import StoryRecord
 from planwrite.study import blinding
 from planwrite.study.design import Design
 from planwrite.study.generation import Backlog, collect
-from planwrite.study.pairing import Matching, match
+from planwrite.study.pairing import OTHER_TITLE, SHUFFLED, Matching, checked_aspect, match
 from planwrite.study.places import checks_within
 from planwrite.study.stored import StoredStudy, open_study
-from planwrite.text.phrasing import number_of
+from planwrite.text.phrasing import listed, number_of
 
 MAX_PAIRS = 50_000
 _WORDS_A_MINUTE = 200
@@ -115,6 +115,9 @@ def _forecast(pairs: list[Pair], design: Design) -> Iterator[str]:
         if margin
         else "There are too few pairs or raters to detect any difference."
     )
+    if design.check_every:
+        asked = listed(checked_aspect(kind, design) for kind in (OTHER_TITLE, SHUFFLED))
+        yield f"A rater passes an attention check by choosing the intact story on {asked}."
     words = fmean(len(f"{p.title} {p.text_1} {p.text_2}".split()) for p in pairs)
     seconds = 60 * words / _WORDS_A_MINUTE + _SECONDS_A_QUESTION * len(design.aspects)
     checks = checks_within(each, design)

@@ -58,6 +58,8 @@ class Results:
         return json.dumps(document, indent=2, allow_nan=False) + "\n"
 
     def as_text(self) -> str:
+        if self.records and self.records.study.status == "preparing":
+            return "The study has not been launched.\n"
         blocks = ["\n".join(self.verdicts()), *map(tables.as_text, self.all_tables())]
         if self.records and not self.records.imported:
             counted = sum(judgment.counted for judgment in self.records.submitted)

@@ -21,6 +21,7 @@ from planwrite.votes import Vote
 
 MAX_SYSTEMS = 20
 MAX_STORIES = 50_000
+_NEVER_FROZEN = {"completion_code", "pairs_per_rater"}
 
 
 def create(database: Database, name: str, design: Design, batches: Sequence[Batch] = ()) -> str:
@@ -58,7 +59,10 @@ def remove_system(database: Database, study_id: str, system: str) -> None:
 
 def configure(database: Database, study_id: str, **changes: Any) -> None:
     with open_study(database, study_id) as study:
-        study.require("preparing")
+        if changes.keys() <= _NEVER_FROZEN and changes:
+            study.require("preparing", "open", "closed")
+        else:
+            study.require("preparing")
         design = checked(replace(study.design, **changes))
         _check_comparisons(study, design)
         study.transaction.studies.update(study_id, design=design.to_document())
@@ -72,9 +76,10 @@ def launch(database: Database, study_id: str, *, despite_warnings: bool = False)
         if preflight.obstacle:
             raise PlanWriteError(preflight.obstacle)
         if preflight.warnings and not despite_warnings:
+            remedy = "Correct the stories" if study.design.alike else "Show them alike (--alike)"
             raise PlanWriteError(
                 "Raters could tell the systems apart, so the study was not launched. "
-                "Show both sides alike (--alike), or launch it anyway (--anyway)."
+                f"{remedy}, or launch it anyway (--anyway)."
             )
         generator = random.Random(study.design.seed)
         pairs = generator.sample(preflight.pairs, len(preflight.pairs))

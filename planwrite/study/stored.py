@@ -11,7 +11,7 @@ from planwrite.study.design import Design
 _STATES: dict[Status, str] = {
     "preparing": "has not been launched",
     "open": "is open, and its stories and questions are frozen",
-    "closed": "is closed",
+    "closed": "is closed, and is kept as it was launched",
     "imported": "holds imported votes only",
 }
 

@@ -63,12 +63,18 @@ def test_from_creation_through_three_raters_to_the_report(server, browser, page,
     page.keyboard.press("Enter")
     page.get_by_text("Preview what a rater sees").click()
     expect(page.get_by_role("radiogroup", name="Which is <b>truer</b>")).to_be_visible()
+    editor.box("Completion code").fill("not a code")
+    editor.button("Launch").click()
+    expect(page.get_by_text("Not saved.")).to_be_visible()
+    expect(editor.button("Launch")).to_be_disabled()
+    editor.box("Completion code").fill(code := "BOX42")
+    page.keyboard.press("Enter")
     editor.button("Launch").click()
     expect(page.get_by_text("work only on this machine")).to_be_visible()
     editor.box("People to invite, one a line").fill("Guest")
     editor.button("Make links").click()
     expect(page.get_by_text("Guest: http")).to_be_visible()
-    shared, prolific, code, personal = page.locator("code:visible").all_inner_texts()
+    shared, prolific, personal = page.locator("code:visible").all_inner_texts()
 
     visits = {
         shared: rate_by_keyboard,
@@ -85,6 +91,7 @@ def test_from_creation_through_three_raters_to_the_report(server, browser, page,
             tab.goto(link)
             rate(tab)
             expect(tab.get_by_text(code)).to_be_visible()
+            assert tab.url == link
             assert "Box 1" in str(received)
             assert not any(name in str(received) + tab.content() for name in SYSTEMS)
             back = tab.get_by_role("link", name="Return to Prolific")
@@ -96,7 +103,7 @@ def test_from_creation_through_three_raters_to_the_report(server, browser, page,
     editor.button("Close the study").click()
     expect(page.get_by_text("Closed: 6 of 6 judgments")).to_be_visible()
     page.get_by_role("tab", name="Results").click()
-    expect(page.get_by_text("zebrafish from quagga (100% to 0% of votes)")).to_be_visible()
+    expect(page.get_by_text("zebrafish from quagga (100% to 0% of 6 votes)")).to_be_visible()
     page.get_by_role("tab", name="Export").click()
     export = page.get_by_role("link", name="Votes (JSON Lines)").evaluate("link => link.href")
     votes = [json.loads(line) for line in page.request.get(export).text().splitlines()]

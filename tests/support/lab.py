@@ -14,7 +14,7 @@ SYSTEMS = {"zebrafish": "Ana", "quagga": "Ben"}
 
 
 def story(hero, number):
-    return f"{hero} found box {number}. It was shut. The key was lost. {hero} gave up."
+    return f"{hero} {number} found a box. It was shut. The key was lost. {hero} left {number}."
 
 
 def batches(titles):

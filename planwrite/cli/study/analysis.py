@@ -66,6 +66,8 @@ def export(arguments: argparse.Namespace) -> None:
 
     database, study = named_study(arguments)
     out = arguments.out
+    if out and out.suffix.lower() in (".xlsx", ".xls"):
+        raise PlanWriteError("There is no Excel export. Use .csv, which Excel opens.")
     kind = arguments.format or _BY_SUFFIX.get(out.suffix.lower() if out else "", "csv")
     content = EXPORTS[kind].render(read_records(database, study.id)).encode()
     if out is None:

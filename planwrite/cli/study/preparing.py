@@ -43,7 +43,7 @@ def create(arguments: argparse.Namespace) -> None:
     design = new_design(arguments.preset, **design_changes(arguments))
     database = open_database()
     batches = _batches(database, arguments)
-    if len({story.system for batch in batches for story in batch.stories}) < 2:
+    if sum(len({story.system for story in batch.stories}) for batch in batches) < 2:
         raise PlanWriteError("A study needs two systems. Give --stories, --generate or --drafts.")
     study_id = setup.create(database, arguments.name, design, batches)
     _prepare(database, study_id, arguments, launching=arguments.launch)

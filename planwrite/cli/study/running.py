@@ -16,6 +16,8 @@ def add_commands(commands: Commands) -> None:
     add_command(commands, "list", list_studies, named=False)
     parser = add_command(commands, "links", links)
     parser.add_argument("--invite", nargs="+", metavar="PERSON", help="make personal links")
+    parser.add_argument("--completion-code", metavar="CODE", help="change the code")
+    parser.add_argument("--pairs-per-rater", type=int, metavar="N", help="change the cap")
     for name, run in {"exclude": exclude, "include": include}.items():
         parser = add_command(commands, name, run)
         parser.add_argument("rater", metavar="RATER", help="a pseudonym, label or Prolific ID")
@@ -37,20 +39,29 @@ def list_studies(_arguments: argparse.Namespace) -> None:
 
 def links(arguments: argparse.Namespace) -> None:
     """Print a study's links."""
+    from planwrite.study import setup
     from planwrite.study.links import invite
+    from planwrite.study.stored import load_study
 
     database, study = named_study(arguments)
     if arguments.invite:
         invite(database, study.id, arguments.invite)
-    print_links(database, study)
+    for name in ("completion_code", "pairs_per_rater"):
+        if (value := getattr(arguments, name)) is not None:
+            setup.configure(database, study.id, **{name: value})
+    print_links(database, load_study(database, study.id))
 
 
 def print_links(database: "Database", study: "StudyRecord") -> None:
-    from planwrite.study.links import Links, invited
+    from planwrite.study.links import UNCAPPED, Links, invited
 
     people, made = invited(database, study.id), Links()
     if study.design["open_link"]:
         print(f"Open link\t{made.open(study)}\nProlific\t{made.prolific(study)}")
+        if not study.design["pairs_per_rater"]:
+            print(UNCAPPED, file=sys.stderr)
+    elif not people:
+        print("Nobody has a link yet. Use `planwrite study links --invite`.", file=sys.stderr)
     for rater in people:
         print(f"{rater.label}\t{made.personal(rater)}")
     print(f"Completion code\t{study.design['completion_code']}")
@@ -63,6 +74,7 @@ def exclude(arguments: argparse.Namespace) -> None:
 
     database, study = named_study(arguments)
     exclusion.exclude(database, study.id, arguments.rater, arguments.reason)
+    _print_progress(database, study)
 
 
 def include(arguments: argparse.Namespace) -> None:
@@ -71,6 +83,7 @@ def include(arguments: argparse.Namespace) -> None:
 
     database, study = named_study(arguments)
     exclusion.include(database, study.id, arguments.rater)
+    _print_progress(database, study)
 
 
 def prolific(arguments: argparse.Namespace) -> None:
@@ -87,6 +100,7 @@ def close(arguments: argparse.Namespace) -> None:
 
     database, study = named_study(arguments)
     setup.close(database, study.id)
+    _print_progress(database, study)
 
 
 def reopen(arguments: argparse.Namespace) -> None:
@@ -95,3 +109,10 @@ def reopen(arguments: argparse.Namespace) -> None:
 
     database, study = named_study(arguments)
     setup.reopen(database, study.id)
+    _print_progress(database, study)
+
+
+def _print_progress(database: "Database", study: "StudyRecord") -> None:
+    from planwrite.study.stored import progress_of
+
+    print(f"Done. {progress_of(database, study)} count.", file=sys.stderr)

@@ -27,9 +27,6 @@ export async function mount(parent, { preview }) {
     const screen = await ask({ ...visitor, action, ...details }, trouble);
     busy = false;
     if (!screen) return;
-    if (screen.screen === "pair" && !visitor.prolific_pid) {
-      history.replaceState(history.state, "", `?r=${visitor.rater}`);
-    }
     show(screen);
   }
 
@@ -69,13 +66,16 @@ function identify() {
   };
 }
 
-// Opening the open link again in the same browser must not make a second rater.
+// Opening the open link again in the same browser must not make a second rater. The secret stays
+// out of the address if it can, because people pass that address on.
 function ownSecret(study) {
   const key = `planwrite-rater:${study}`;
   try {
     if (!localStorage.getItem(key)) localStorage.setItem(key, randomId());
     return localStorage.getItem(key);
   } catch {
-    return randomId();
+    const secret = randomId();
+    history.replaceState(history.state, "", `?s=${encodeURIComponent(study)}&r=${secret}`);
+    return secret;
   }
 }

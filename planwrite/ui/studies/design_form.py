@@ -11,6 +11,7 @@ from planwrite.errors import PlanWriteError
 from planwrite.store.database import Database
 from planwrite.study import setup
 from planwrite.study.design import RANGES, Aspect, Design
+from planwrite.text.escaping import escape_markdown
 from planwrite.ui.widgets import notice
 
 _NUMBERS = {
@@ -21,12 +22,12 @@ _NUMBERS = {
     "lease_minutes": ("Minutes a pair is held", "After this, someone else can take the place."),
     "hourly_rate": ("Hourly rate", "For the estimate of the cost."),
 }
-_ERROR = "design-error"
 
 
 class DesignForm:
     def __init__(self, database: Database, study_id: str, design: Design) -> None:
         self._database, self._study_id, self._design = database, study_id, design
+        self._refused: dict[str, str] = st.session_state.setdefault(f"refused-{study_id}", {})
 
     def questions(self) -> None:
         aspects = self._design.aspects
@@ -34,17 +35,17 @@ class DesignForm:
             before, after = aspects[:index], aspects[index + 1 :]
             self._aspect_row(index + 1, aspect, before, after)
         added = Aspect(f"aspect {len(aspects) + 1}", "Which story is better?")
-        st.button("Add a question", on_click=self._save, kwargs={"aspects": (*aspects, added)})
+        st.button(
+            "Add a question", on_click=self._set_aspects, kwargs={"aspects": (*aspects, added)}
+        )
         st.text_area("Consent", height=160, **self._bind("consent"))
         st.text_area("Instructions", **self._bind("instructions"))
 
     def numbers(self, systems: list[str]) -> None:
         with st.container(horizontal=True):
-            for name, (label, hint) in _NUMBERS.items():
-                low, high = map(type(getattr(self._design, name)), RANGES[name])
-                st.number_input(label, low, high, help=hint, width=200, **self._bind(name))
-            hint = "For Prolific, use the code that it gives you."
-            st.text_input("Completion code", help=hint, width=200, **self._bind("completion_code"))
+            for name in _NUMBERS:
+                self._number(name)
+            self._code()
         if len(systems) > 2:
             chosen = [frozenset(pair) for pair in self._design.comparisons]
             every = list(combinations(systems, 2))
@@ -58,9 +59,28 @@ class DesignForm:
         hint = "The same spacing, quotation marks and, if need be, case; no markup or model names."
         st.toggle("Show both sides alike", help=hint, **self._bind("alike"))
 
-    def show_error(self) -> None:
-        if message := st.session_state.pop(_ERROR, ""):
+    def after_launch(self) -> None:
+        with st.container(horizontal=True):
+            self._number("pairs_per_rater")
+            self._code()
+        self.show_refusals()
+
+    @property
+    def all_saved(self) -> bool:
+        return not self._refused
+
+    def show_refusals(self) -> None:
+        for message in self._refused.values():
             notice(f"Not saved. {message}", ":red[:material/error:]")
+
+    def _number(self, name: str) -> None:
+        label, hint = _NUMBERS[name]
+        low, high = map(type(getattr(self._design, name)), RANGES[name])
+        st.number_input(label, low, high, help=hint, width=200, **self._bind(name))
+
+    def _code(self) -> None:
+        hint = "For Prolific, use the code that it gives you."
+        st.text_input("Completion code", help=hint, width=200, **self._bind("completion_code"))
 
     def _aspect_row(
         self, number: int, aspect: Aspect, before: tuple[Aspect, ...], after: tuple[Aspect, ...]
@@ -75,7 +95,7 @@ class DesignForm:
             st.text_input(f"Aspect {number}", width=180, **bind("name"))
             st.text_input(f"Question {number}", width=640, **bind("question"))
             without = {"aspects": before + after}
-            st.button("Drop", key=f"drop{number}", on_click=self._save, kwargs=without)
+            st.button("Drop", key=f"drop{number}", on_click=self._set_aspects, kwargs=without)
 
     def _bind(
         self,
@@ -87,16 +107,28 @@ class DesignForm:
         """Widget options that show a stored value, and save a new one."""
         value = getattr(self._design, field) if value is None else value
         key = f"{self._study_id}-{field}-{part}"
+        if key not in st.session_state:
+            self._refused.pop(key, None)
         # Setting it on every run would wipe what is being typed into the next field.
-        if st.session_state.get(key) != value:
+        if st.session_state.get(key) != value and key not in self._refused:
             st.session_state[key] = value
-        return {
-            "key": key,
-            "on_change": lambda: self._save(**{field: convert(st.session_state[key])}),
-        }
 
-    def _save(self, **changes: Any) -> None:
+        def on_change() -> None:
+            self._refused.pop(key, None)
+            if message := self._save(**{field: convert(st.session_state[key])}):
+                self._refused[key] = message
+
+        return {"key": key, "on_change": on_change}
+
+    def _set_aspects(self, aspects: tuple[Aspect, ...]) -> None:
+        self._refused.clear()
+        if message := self._save(aspects=aspects):
+            st.toast(escape_markdown(message))
+
+    def _save(self, **changes: Any) -> str:
+        """The reason for a refusal, or ""."""
         try:
             setup.configure(self._database, self._study_id, **changes)
         except PlanWriteError as error:
-            st.session_state[_ERROR] = str(error)
+            return str(error)
+        return ""

@@ -26,8 +26,6 @@ def prepare_study(app: Services, study: StudyRecord) -> None:
     with st.expander("Questions, consent and instructions"):
         form.questions()
     form.numbers(list(dict.fromkeys(story.system for story in found.stories)))
-    with st.container():
-        form.show_error()
     st.subheader("3. Check and launch", anchor=False)
     with st.container():
         for line in found.forecast:
@@ -40,9 +38,12 @@ def prepare_study(app: Services, study: StudyRecord) -> None:
     with st.expander("Preview what a rater sees"):
         _preview(design, found)
     st.caption("Stories and questions freeze at launch.")
+    with st.container():
+        form.show_refusals()
     with errors_shown():
         label = "Launch anyway" if found.warnings else "Launch"
-        if st.button(label, type="primary", disabled=bool(found.obstacle)):
+        ready = form.all_saved and not found.obstacle
+        if st.button(label, type="primary", disabled=not ready) and ready:
             setup.launch(app.database, study.id, despite_warnings=bool(found.warnings))
             st.rerun()
 

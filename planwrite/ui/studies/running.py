@@ -6,9 +6,10 @@ import streamlit as st
 
 from planwrite.store.database import Database
 from planwrite.study import exclusion, setup
-from planwrite.study.links import Links, invite
+from planwrite.study.links import UNCAPPED, Links, invite
 from planwrite.study.records import Records, read_records
 from planwrite.study.results import rater_table
+from planwrite.ui.studies.design_form import DesignForm
 from planwrite.ui.studies.results import export_section, results_section, show_table
 from planwrite.ui.widgets import as_source, errors_shown, notice
 
@@ -48,9 +49,12 @@ def _links(database: Database, records: Records) -> None:
         notice(links.caveat)
     shown = {"Open link": links.open(study), "For Prolific": links.prolific(study)}
     shown = shown if records.design.open_link else {}
-    for label, text in (shown | {"Completion code": records.design.completion_code}).items():
+    for label, text in shown.items():
         st.caption(label)
         st.code(text, language=None, wrap_lines=True)
+    if shown and not records.design.pairs_per_rater:
+        st.caption(UNCAPPED)
+    DesignForm(database, study.id, records.design).after_launch()
     st.subheader("Personal invitations", anchor=False)
     if people := [rater for rater in records.raters.values() if rater.label]:
         lines = (f"{rater.label}: {links.personal(rater)}" for rater in people)
