@@ -14,6 +14,8 @@ from planwrite.errors import PlanWriteError
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized") and "--" not in message:
+            message += ". Put quotation marks around a title or name of several words"
         self.exit(2, f"planwrite: {message}. See `{self.prog} --help`.\n")
 
 

@@ -61,9 +61,11 @@ def from_drafts(system: str, drafts: Sequence[Draft]) -> Batch:
     if not drafts:
         raise PlanWriteError("No draft is chosen. Choose at least one.")
     stories = [StoryRecord(system, d.title, text_of(d), "written in PlanWrite") for d in drafts]
-    for story in stories:
-        if not story.text:
-            raise PlanWriteError(f"The draft {story.title!r} has no sentences. Leave it out.")
+    for draft in drafts:
+        if not all(sentence.text for _, sentence in draft.slots):
+            raise PlanWriteError(
+                f"The draft {draft.title!r} has unwritten sentences. Finish it, or leave it out."
+            )
     return Batch(stories)
 
 

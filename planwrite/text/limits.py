@@ -36,7 +36,9 @@ def check_keyword(keyword: str) -> str:
     keyword = one_line(check_size(keyword, MAX_KEYWORD, "keyword"))
     if not keyword:
         return ""
-    if len(keyword.split()) > MAX_KEYWORD_WORDS or ", " in keyword:
+    if ", " in keyword:
+        raise PlanWriteError(f"{keyword!r} has a comma. Give each keyword its own place.")
+    if len(keyword.split()) > MAX_KEYWORD_WORDS:
         raise PlanWriteError(
             f"{keyword!r} is too much for one keyword. "
             f"Give one word, name or phrase of up to {MAX_KEYWORD_WORDS} words."

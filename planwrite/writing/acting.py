@@ -65,6 +65,7 @@ def _configure(stored: StoredDraft, action: actions.Configure) -> None:
         draft.creativity = action.creativity
     if action.model is not None:
         draft.model = limits.check_model_name(action.model)
+        stored.transaction.jobs.retry(stored.id)
     limits.check_sampling(draft.seed, draft.creativity)
     stored.save("settings")
 

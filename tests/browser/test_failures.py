@@ -29,5 +29,4 @@ def test_a_missing_model_can_be_replaced_from_the_page(tmp_path, tiny_model, edi
         editor.box("Model").fill(tiny_model)
         editor.box("Model").press("Enter")
         page.keyboard.press("Escape")
-        editor.button("Try again").click()
         expect(editor.box("Sentence 1")).not_to_have_value("", timeout=180_000)

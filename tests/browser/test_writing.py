@@ -100,6 +100,15 @@ def test_redo_survives_a_click_into_a_field(server, editor):
     expect(editor.box("Sentence 1")).to_have_value("Mara walked her dog. It was late.")
 
 
+def test_a_story_can_be_typed_straight_through(server, editor, page):
+    editor.start(server.link, "Typed", sentences=2, button="Start with a blank page")
+    editor.box("Sentence 1").click()
+    page.keyboard.type("I hit Tom.\nTom screamed.\nQuickly I ran.")
+    expect(editor.box("Sentence 3")).to_have_value("Quickly I ran.")
+    editor.saved()
+    assert editor.values("Sentence")[:2] == ["I hit Tom.", "Tom screamed."]
+
+
 def test_words_move_with_their_sentences(server, editor, page):
     editor.paste(server.link, "Storm", STORY)
     words, sentences = editor.values("Word"), editor.values("Sentence")
@@ -145,7 +154,12 @@ def test_bad_input_is_explained_and_kept(server, editor, page):
     editor.box("Sentence 1").fill("long " * 500)
     expect(page.get_by_role("alert")).to_contain_text("Shorten it to 2,000")
     expect(page.locator(".saved")).to_have_text("Not saved yet")
+    page.reload()
     expect(editor.box("Sentence 1")).to_have_value("long " * 500)
+    editor.tool(2, "Rewrite").click()
+    expect(page.get_by_role("alert")).to_contain_text("First correct or discard")
+    editor.button("Discard it").click()
+    expect(editor.box("Sentence 1")).to_have_value("Mara walked her dog.")
     page.goto(f"{server.url}/?draft=nothing")
     expect(page.get_by_text("There is no such draft")).to_be_visible()
 

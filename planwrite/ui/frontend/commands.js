@@ -1,5 +1,6 @@
 // Changes to the story's shape that both the plan and the sentences offer.
 
+import { element } from "./dom.js";
 import { openMenu } from "./menu.js";
 
 export function remove(session, anchor, target, sentences) {
@@ -21,9 +22,14 @@ export function moves(session, beatId) {
 }
 
 // Sends an action that adds to a keyed list, then puts the cursor in what it added.
-export async function addAndFocus(session, action, currentViews) {
+export async function addAndFocus(session, root, action, currentViews) {
   const known = new Set(currentViews());
-  if (!(await session.send(action))) return;
+  // This catches what is typed before the new field exists.
+  const typedAhead = element("input.typed-ahead", { "aria-label": "New text" });
+  root.append(typedAhead);
+  typedAhead.focus({ preventScroll: true });
+  await session.send(action);
   session.onChange();
-  currentViews().find((view) => !known.has(view))?.focus();
+  currentViews().find((view) => !known.has(view))?.focus(typedAhead.value);
+  typedAhead.remove();
 }

@@ -17,6 +17,9 @@ export function dockView(session) {
     };
     return [
       alert(session.trouble),
+      ...Object.entries(session.refused).map(([target, { message }]) =>
+        alert(`Not saved. ${message}`, button("Discard it", () => session.discard(target), ".link")),
+      ),
       alert(session.refusal, button("Dismiss", forget, ".link")),
       alert(error, control("Try again", "retry", ".link"), control("Dismiss", "stop", ".link")),
       alert(!error && model.error),
@@ -30,7 +33,7 @@ export function dockView(session) {
       const { draft, error } = state;
       const busy = Object.keys(state.work).length > 0;
       const next = nextSteps(draft);
-      const troubles = [session.trouble, session.refusal, error, state.status.error, draft.deleted];
+      const troubles = [session.trouble, session.refusal, session.refused, error, state.status.error, draft.deleted];
       paint(alerts, troubles, () => buildAlerts(state));
       paint(actions, busy || next, () =>
         busy

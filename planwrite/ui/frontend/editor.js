@@ -66,12 +66,11 @@ function build(session, root) {
   const parts = [titleView(session), plan, storyView(session, plan?.focus), dockView(session)].filter(Boolean);
   root.classList.add(`schema-${schema}`);
   root.replaceChildren(toolbar.root, ...parts.map((view) => view.root));
-  // The toolbar comes last because it reports on the fields.
   return [...parts, toolbar];
 }
 
 function titleView(session) {
-  const text = field(session, "title", (typed) => typed.trim() !== "");
+  const text = field(session, "title", { savesWhileTyping: (typed) => typed.trim() !== "" });
   const offers = offerList(session, "title");
   const root = element("header.title", {}, text.root, offers.root);
   return {

@@ -6,14 +6,13 @@ const SAVE_EVERY_MS = 400;
 const tidy = (text) => text.normalize().replace(/\s+/g, " ").trim();
 
 // `savesWhileTyping` says which texts are worth saving before the writer leaves the field.
-export function field(session, target, savesWhileTyping = () => true) {
+export function field(session, target, { savesWhileTyping = () => true, onEnter } = {}) {
   const mirror = element("div.mirror", { "aria-hidden": "true" });
   const input = element("textarea", { rows: 1, cols: 1, oninput, onkeydown, onblur });
   const root = element("div.field", {}, mirror, input);
   let shown = { text: "" };
   let base = "";
   let burst = randomId();
-  let refused = false;
   let timer = null;
 
   function oninput() {
@@ -31,12 +30,11 @@ export function field(session, target, savesWhileTyping = () => true) {
     if (event.key === "Enter") {
       event.preventDefault();
       onblur();
+      onEnter?.();
     } else if (event.key === "Escape") {
       session.unsent.delete(save);
-      refused = false;
-      session.refusal = "";
       input.blur();
-      session.onChange();
+      session.discard(target);
     }
   }
 
@@ -49,8 +47,7 @@ export function field(session, target, savesWhileTyping = () => true) {
     if (!session.unsent.delete(save)) return;
     const [text, seen] = [input.value, base];
     base = text;
-    refused = !(await session.send({ kind: "type", target, text, base: seen, burst }));
-    if (refused) base = seen;
+    if (!(await session.send({ kind: "type", target, text, base: seen, burst }))) base = seen;
   }
 
   function reflect() {
@@ -65,21 +62,28 @@ export function field(session, target, savesWhileTyping = () => true) {
   return {
     root,
     leave: save,
-    focus: () => input.focus(),
+    focus(typedAhead = "") {
+      input.focus();
+      if (!typedAhead) return;
+      input.value += typedAhead;
+      oninput();
+    },
     update(next) {
       shown = next;
-      // Text that is unsent, on its way or refused exists only here, and must not be painted over.
-      if (!session.unsent.has(save) && !session.isSaving(target) && !refused) {
-        const sameText = tidy(input.value) === next.text && input.matches(":focus");
-        if (!sameText && input.value !== next.text) {
-          input.value = next.text;
+      const refused = session.refused[target];
+      // Text that is unsent or on its way must not be painted over.
+      if (!session.unsent.has(save) && !session.isSaving(target)) {
+        const text = refused?.text ?? next.text;
+        const sameText = tidy(input.value) === text && input.matches(":focus");
+        if (!sameText && input.value !== text) {
+          input.value = text;
           burst = randomId();
         }
         base = next.text;
       }
       input.readOnly = Boolean(next.locked);
       input.setAttribute("aria-label", next.label);
-      input.setAttribute("aria-invalid", refused);
+      input.setAttribute("aria-invalid", Boolean(refused));
       reflect();
     },
   };

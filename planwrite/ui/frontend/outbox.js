@@ -29,3 +29,22 @@ export function leftovers(draftId) {
     return [];
   }
 }
+
+// Text that the server refused, by field, as { text, message }. It waits here to be corrected.
+export function loadRefused(draftId) {
+  try {
+    return JSON.parse(localStorage.getItem(`planwrite-refused:${draftId}`)) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+export function saveRefused(draftId, refused) {
+  try {
+    const key = `planwrite-refused:${draftId}`;
+    if (Object.keys(refused).length) localStorage.setItem(key, JSON.stringify(refused));
+    else localStorage.removeItem(key);
+  } catch {
+    // It is still shown in its field.
+  }
+}

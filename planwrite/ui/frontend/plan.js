@@ -23,13 +23,13 @@ export function planView(session, isOutline) {
   let dragged = null;
 
   function insert(before) {
-    addAndFocus(session, { kind: "insert", before }, () => [...list.views.values()]);
+    addAndFocus(session, root, { kind: "insert", before }, () => [...list.views.values()]);
   }
 
   function linkView(id) {
     let beat, position;
     // Half a keyword is not worth saving: it would mark the sentence out of date.
-    const text = field(session, id, () => isOutline);
+    const text = field(session, id, { savesWhileTyping: () => isOutline });
     const offers = offerList(session, id);
     const gap = iconButton("add", "", () => insert(id));
     const more = iconButton("more", "", () =>

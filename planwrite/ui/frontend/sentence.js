@@ -9,9 +9,9 @@ import { offerList } from "./offers.js";
 
 const AUTHORS = { person: "You", model: "Model", edited: "Model, edited" };
 
-export function sentenceView(session, id, addAfter) {
+export function sentenceView(session, id, { addAfter, goPast }) {
   let sentence, beat;
-  const text = field(session, id);
+  const text = field(session, id, { onEnter: () => goPast(id) });
   const offers = offerList(session, id);
   const author = element("span.author");
   const stream = element("div.stream");

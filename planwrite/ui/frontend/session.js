@@ -1,7 +1,7 @@
 // The conversation with the server about one draft: one request at a time, in the writer's order.
 
 import { apiUrl, randomId } from "./dom.js";
-import { leftovers, stash, unstash } from "./outbox.js";
+import { leftovers, loadRefused, saveRefused, stash, unstash } from "./outbox.js";
 
 const BUSY_POLL_MS = 200;
 const IDLE_POLL_MS = 1000;
@@ -21,6 +21,7 @@ export class Session {
     this.draftId = draftId;
     this.onChange = onChange;
     this.#queue = leftovers(draftId);
+    this.refused = loadRefused(draftId);
   }
 
   get saving() {
@@ -45,16 +46,35 @@ export class Session {
   }
 
   generate(request, target = "") {
-    return this.send({ kind: "generate", request, target });
+    if (this.#isHeldUp()) return;
+    this.send({ kind: "generate", request, target });
+  }
+
+  discard(target) {
+    delete this.refused[target];
+    saveRefused(this.draftId, this.refused);
+    this.refusal = "";
+    this.onChange();
+  }
+
+  // A refused field shows one text while the draft holds another, which is the one that would be used.
+  #isHeldUp() {
+    this.flush();
+    if (Object.keys(this.refused).every((target) => this.isSaving(target))) return false;
+    this.refusal = "First correct or discard the text that is outlined in red.";
+    this.onChange();
+    return true;
   }
 
   flush() {
     for (const save of [...this.unsent]) save();
   }
 
+  // Resolves to whether the draft is as the page shows it.
   async saved() {
     this.flush();
     while (this.saving) await new Promise((resolve) => setTimeout(resolve, 50));
+    return !this.#isHeldUp();
   }
 
   close() {
@@ -94,8 +114,13 @@ export class Session {
     }
     this.trouble = "";
     if (response.ok) this.state = { ...body, draft: body.draft ?? this.state.draft };
-    else this.refusal = message;
     if (!request) return;
+    const { kind, target, text } = request.action;
+    if (kind === "type") {
+      if (response.ok) delete this.refused[target];
+      else this.refused[target] = { text, message };
+      saveRefused(this.draftId, this.refused);
+    } else if (!response.ok) this.refusal = message;
     this.#queue.shift();
     unstash(this.draftId, request);
     request.settle?.(response.ok);

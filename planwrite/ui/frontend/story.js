@@ -16,18 +16,30 @@ export function storyView(session, focusCue) {
     button("+ Add a sentence", addLast, ".link.add-sentence"),
   );
 
+  function views() {
+    const beats = session.state.draft.beats;
+    return beats.flatMap((beat) => beat.sentences.map(({ id }) => list.views.get(beat.id)?.sentence(id)));
+  }
+
   function addAfter(target) {
-    const views = () => [...list.views.values()].flatMap((passage) => passage.sentences());
-    addAndFocus(session, { kind: "add_after", target }, views);
+    addAndFocus(session, root, { kind: "add_after", target }, views);
+  }
+
+  // Enter leads to the next sentence, and makes a new one at the end of the story.
+  function goPast(id) {
+    const sentences = session.state.draft.beats.flatMap((beat) => beat.sentences);
+    const next = sentences.findIndex((sentence) => sentence.id === id) + 1;
+    if (next === sentences.length) addAfter(id);
+    else views()[next]?.focus();
   }
 
   function passageView(id) {
     const cue = element("div.cue", { onclick: () => focusCue?.(id) });
     const body = element("div");
-    const sentences = keyedList(body, (sentenceId) => sentenceView(session, sentenceId, addAfter));
+    const sentences = keyedList(body, (sentenceId) => sentenceView(session, sentenceId, { addAfter, goPast }));
     return {
       root: element("div.passage", {}, cue, body),
-      sentences: () => [...sentences.views.values()],
+      sentence: (sentenceId) => sentences.views.get(sentenceId),
       leave: () => sentences.update([]),
       update(beat, index, { draft, work }) {
         const before = draft.beats.slice(0, index).flatMap((earlier) => earlier.sentences);

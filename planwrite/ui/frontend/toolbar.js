@@ -21,7 +21,7 @@ export function toolbarView(session) {
       redo.disabled = !draft.redo;
       undo.title = `Undo ${draft.undo}`;
       redo.title = `Redo ${draft.redo}`;
-      const refused = undo.getRootNode().querySelector("[aria-invalid=true]");
+      const refused = Object.keys(session.refused).length > 0;
       const stuck = refused || (session.saving && session.trouble);
       saved.textContent = stuck ? "Not saved yet" : session.saving ? "Saving…" : "Saved";
       summary.textContent = `${draft.schema} · ${draft.words} word${draft.words === 1 ? "" : "s"}`;
@@ -33,7 +33,7 @@ function exportEntries(session) {
   return Object.entries(EXPORTS).map(([label, extension]) => [
     label,
     async () => {
-      await session.saved();
+      if (!(await session.saved())) return;
       const href = apiUrl(`drafts/${session.draftId}/export/${extension}`);
       element("a", { href, download: true }).click();
     },
@@ -49,7 +49,11 @@ function settingsForm(session) {
       session.send({ kind: "configure", [name]: value });
     };
     const input = element("input", { ...attributes, "aria-label": label, onchange });
-    return element("label", {}, label, input, element("small", {}, hint));
+    const number = element("span");
+    const showNumber = () => (number.textContent = input.type === "range" ? ` ${input.value}` : "");
+    input.addEventListener("input", showNumber);
+    showNumber();
+    return element("label", {}, element("span", {}, label, number), input, element("small", {}, hint));
   };
   return [
     setting("creativity", "Creativity", "From the likeliest words to surprising ones.", {

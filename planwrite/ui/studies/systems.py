@@ -84,7 +84,7 @@ def _generate(_app: Services, stories: list[StoryRecord]) -> sources.Batch | Non
 def _drafts(app: Services, _stories: list[StoryRecord]) -> sources.Batch | None:
     entries = {entry.id: entry for entry in library.search(app.database, size=_DRAFTS_LISTED)[0]}
     labels = {
-        key: f"{number}. {entry.draft.title[:80]} ({entry.updated:%d %b, %H:%M})"
+        key: f"{number}. {entry.draft.title[:80]} — {sources.text_of(entry.draft)[:60]}"
         for number, (key, entry) in enumerate(entries.items(), 1)
     }
     chosen = st.multiselect("Drafts", list(entries), format_func=labels.__getitem__)
