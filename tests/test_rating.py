@@ -57,7 +57,7 @@ def test_late_work_is_kept_and_credited_but_not_counted(database, wait):
     wait(20)
     lab.arrive().submit("b")
     assert slow.submit("a")["screen"] == "finished"
-    assert [(s.judgments, s.counted) for s in lab.records.rater_summaries()] == [(1, 0), (1, 1)]
+    assert [(s.judgments, s.counted) for s in lab.records.rater_summaries] == [(1, 0), (1, 1)]
 
 
 def test_a_second_submit_changes_nothing(database):
@@ -109,7 +109,7 @@ def test_checks_count_once_and_are_no_votes(database):
             rater.submit("ab"[screen["stories"].index(intact)] if careful else "equal")
             rater.go("submit", ticket=screen["ticket"], answers=("a",) * 4)
         assert screen["done"] == promised
-    summaries = lab.records.rater_summaries()
+    summaries = lab.records.rater_summaries
     assert [(s.judgments, s.checks, s.checks_passed) for s in summaries] == [(6, 3, 3), (6, 3, 0)]
     assert len(lab.records.votes) == 48
 

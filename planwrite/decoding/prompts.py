@@ -101,7 +101,7 @@ def outline_prompt(place: Place) -> Prompt:
     total = len(place.passages)
     labels = [_number(index, total) for index in range(total)]
     earlier = [passage.cue for passage in place.passages[: place.passage]]
-    header = f"Outline ({total} parts):\n"
+    header = _outline(total)
     return Prompt(
         "outline", place.title, header, "", _lines(labels, earlier), labels[place.passage]
     )
@@ -132,6 +132,10 @@ def _number(index: int, total: int) -> str:
     return "Ending." if index == total - 1 else f"{index + 1}."
 
 
+def _outline(total: int) -> str:
+    return f"Outline ({total} parts):\n"
+
+
 def _storyline(total: int) -> str:
     return f"Storyline ({total} words):"
 
@@ -142,7 +146,7 @@ def _plan(schema: Schema, passages: Sequence[Passage]) -> str:
         return f"{_storyline(total)} {', '.join(filter(None, cues))}\n"
     if schema == "outline":
         outline = _lines([_number(index, total) for index in range(total)], cues)
-        return f"Outline ({total} parts):\n{''.join(outline)}"
+        return _outline(total) + "".join(outline)
     return f"Sentences: {sum(len(p.sentences) for p in passages)}\n"
 
 

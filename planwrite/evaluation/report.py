@@ -28,10 +28,13 @@ class Comparison:
     p_holm: float | None = None
 
     @property
+    def votes(self) -> int:
+        return sum(self.wins) + self.ties
+
+    @property
     def shares(self) -> list[float]:
         """Of the votes: for the first system, ties, for the second."""
-        counts = [self.wins[0], self.ties, self.wins[1]]
-        return [count / sum(counts) for count in counts]
+        return [count / self.votes for count in (self.wins[0], self.ties, self.wins[1])]
 
     @property
     def winner(self) -> str | None:
@@ -48,6 +51,10 @@ class Report:
     regression: dict[str, float] | None = None
     position_bias: dict[str, Estimate] = field(default_factory=dict)
     rater_agreement: dict[str, float | None] = field(default_factory=dict)
+
+    @property
+    def by_systems(self) -> list[Comparison]:
+        return sorted(self.comparisons, key=lambda comparison: comparison.systems)
 
 
 def analyse(votes: Sequence[Vote]) -> Report:
@@ -67,7 +74,7 @@ def analyse(votes: Sequence[Vote]) -> Report:
     for comparison, p_holm in zip(report.comparisons, adjusted, strict=True):
         comparison.p_holm = p_holm
     report.regression = _regress_overall(frame)
-    report.rater_agreement = rater_agreement(votes, votes)
+    report.rater_agreement = _agreement_by_rater(frame.assign(counts=1))
     return report
 
 
@@ -108,8 +115,11 @@ def rater_agreement(votes: Sequence[Vote], counted: Sequence[Vote]) -> dict[str,
     """
     if not votes:
         return {}
-    frame, counts = code_votes(votes), set(counted)
-    frame["counts"] = [int(vote in counts) for vote in votes]
+    counts = set(counted)
+    return _agreement_by_rater(code_votes(votes).assign(counts=[int(v in counts) for v in votes]))
+
+
+def _agreement_by_rater(frame: pd.DataFrame) -> dict[str, float | None]:
     for name, keys in {"others": ["pair", "aspect"], "same": ["pair", "aspect", "outcome"]}.items():
         frame[name] = frame.groupby(keys).counts.transform("sum") - frame.counts
     totals = frame.groupby("rater")[["same", "others"]].sum()

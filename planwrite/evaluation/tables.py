@@ -22,9 +22,9 @@ class Table:
 
 def verdict(comparison: Comparison, provisional: bool) -> str:
     (first, second), (for_first, _, for_second) = comparison.systems, comparison.shares
-    if comparison.winner == second or (comparison.winner is None and for_second > for_first):
+    if for_second > for_first:
         first, second, for_first, for_second = second, first, for_second, for_first
-    votes = number_of(sum(comparison.wins) + comparison.ties, "vote")
+    votes = number_of(comparison.votes, "vote")
     shares = f"{for_first:.0%} to {for_second:.0%} of {votes}"
     lead = "Overall" if comparison.aspect == OVERALL else f"On {comparison.aspect}"
     if comparison.winner:
@@ -50,14 +50,14 @@ def _shares(report: Report) -> Table:
         [
             [
                 *_names(c),
-                str(sum(c.wins) + c.ties),
+                str(c.votes),
                 *map(_percent, c.shares),
                 *map(_number, (c.kappa, c.alpha)),
                 _percent(c.margin),
                 _interval(c.interval, _percent),
                 *map(_p, (c.p_value, c.p_holm)),
             ]
-            for c in _by_systems(report)
+            for c in report.by_systems
         ],
         text_columns=2,
     )
@@ -65,7 +65,7 @@ def _shares(report: Report) -> Table:
 
 def _majorities(report: Report) -> Table:
     rows = []
-    for c in _by_systems(report):
+    for c in report.by_systems:
         counts = [c.majority.wins[0], c.majority.ties, c.majority.wins[1], c.majority.undecided]
         rows.append([*_names(c), *(f"{n} ({_percent(n / sum(counts))}%)" for n in counts)])
     header = ["Systems", "Aspect", "Win", "Tie", "Loss", "No majority"]
@@ -142,10 +142,6 @@ def as_latex(table: Table) -> str:
             r"\end{table*}",
         ]
     )
-
-
-def _by_systems(report: Report) -> list[Comparison]:
-    return sorted(report.comparisons, key=lambda comparison: comparison.systems)
 
 
 def _names(comparison: Comparison) -> list[str]:

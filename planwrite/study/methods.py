@@ -33,8 +33,7 @@ def _imported(records: Records) -> Iterator[str]:
 
 
 def _collected(records: Records) -> Iterator[str]:
-    design, judgments = records.design, records.judgments
-    counted = [judgment for judgment in judgments if judgment.counted]
+    design, counted = records.design, records.counted
     compared = {system for j in counted for system in (j.system_1, j.system_2)}
     origins = {s.system: s.origin for s in reversed(records.stories) if s.system in compared}
     yield (
@@ -69,7 +68,7 @@ def _collected(records: Records) -> Iterator[str]:
 
 
 def _quality_control(records: Records) -> Iterator[str]:
-    summaries = records.rater_summaries()
+    summaries = records.rater_summaries
     if checks := sum(summary.checks for summary in summaries):
         yield (
             f"Raters passed {sum(s.checks_passed for s in summaries):,} of "

@@ -17,17 +17,24 @@ def checks_within(pairs: int, design: Design) -> int:
     return (pairs - 2) // design.check_every + 1 if design.check_every and pairs > 1 else 0
 
 
+def pairs_per_rater(pairs: int, design: Design) -> int:
+    return min(design.pairs_per_rater or pairs, pairs)
+
+
 def items_per_rater(pairs: int, design: Design) -> int:
     """The most that one rater is shown. Checks are included, so that progress hides them."""
-    most = min(design.pairs_per_rater or pairs, pairs)
+    most = pairs_per_rater(pairs, design)
     return most + checks_within(most, design)
 
 
 def free_lapsed(study: StoredStudy) -> None:
-    overdue = study.transaction.judgments.overdue(study.id, time.time())
-    for judgment in overdue:
+    end_leases(study, study.transaction.judgments.overdue(study.id, time.time()))
+
+
+def end_leases(study: StoredStudy, judgments: list[Judgment]) -> None:
+    for judgment in judgments:
         study.transaction.judgments.update(judgment.id, lease_until=None)
-    settle(study, {judgment.pair_id for judgment in overdue})
+    settle(study, {judgment.pair_id for judgment in judgments})
 
 
 def free_pair(study: StoredStudy, rater: Rater, done: int) -> int | None:

@@ -14,7 +14,7 @@ from planwrite.study import blinding
 from planwrite.study.design import Design
 from planwrite.study.generation import Backlog, collect
 from planwrite.study.pairing import OTHER_TITLE, SHUFFLED, Matching, checked_aspect, match
-from planwrite.study.places import checks_within
+from planwrite.study.places import checks_within, pairs_per_rater
 from planwrite.study.stored import StoredStudy, open_study
 from planwrite.text.phrasing import listed, number_of
 
@@ -98,7 +98,7 @@ def _some(titles: list[str]) -> str:
 
 def _forecast(pairs: list[Pair], design: Design) -> Iterator[str]:
     total = len(pairs) * design.judgments
-    each = min(design.pairs_per_rater or len(pairs), len(pairs))
+    each = pairs_per_rater(len(pairs), design)
     raters = math.ceil(total / each)
     yield (
         f"{number_of(len(pairs), 'pair')} with {number_of(design.judgments, 'judgment')} each: "

@@ -118,8 +118,7 @@ def _set_finished(study: StoredStudy, rater: Rater, finished: bool) -> Rater:
     ):
         return rater
     if finished and (judgment := study.transaction.judgments.unanswered(rater.id)):
-        study.transaction.judgments.update(judgment.id, lease_until=None)
-        places.settle(study, [judgment.pair_id])
+        places.end_leases(study, [judgment])
     rater = replace(rater, finished_at=time.time() if finished else None)
     study.transaction.raters.update(rater.id, finished_at=rater.finished_at)
     return rater

@@ -44,13 +44,17 @@ class Records:
         return [judgment for judgment in self.submitted if not judgment.check_kind]
 
     @property
+    def counted(self) -> list[Judgment]:
+        return [judgment for judgment in self.submitted if judgment.counted]
+
+    @property
     def planned(self) -> int:
         return self.study.pairs * self.design.judgments
 
     @cached_property
     def votes(self) -> list[Vote]:
         """The votes that count."""
-        return self.imported or [v for j in self.judgments if j.counted for v in self.votes_in(j)]
+        return self.imported or [vote for j in self.counted for vote in self.votes_in(j)]
 
     def votes_in(self, judgment: Judgment) -> list[Vote]:
         a, b = (judgment.system_1, judgment.system_2)[:: -1 if judgment.flipped else 1]
@@ -58,6 +62,7 @@ class Records:
         prompt, answers = judgment.title, judgment.answers or {}
         return [Vote(item, prompt, rater, a, b, *answer) for answer in answers.items()]
 
+    @cached_property
     def rater_summaries(self) -> list[RaterSummary]:
         every_vote = [vote for judgment in self.judgments for vote in self.votes_in(judgment)]
         agreement = rater_agreement(every_vote, self.votes)

@@ -28,7 +28,7 @@ class Results:
         return self.records is not None and self.records.study.status in ("preparing", "open")
 
     def verdicts(self) -> list[str]:
-        comparisons = sorted(self.report.comparisons, key=lambda c: c.systems)
+        comparisons = self.report.by_systems
         if len(comparisons) <= _MOST_VERDICTS:
             said = [tables.verdict(comparison, self.provisional) for comparison in comparisons]
             return said or ["No vote has been counted, so it is too early to tell."]
@@ -51,8 +51,8 @@ class Results:
             document["study"] = {
                 "name": self.records.study.name,
                 "planned_judgments": self.records.planned,
-                "counted_judgments": sum(j.counted for j in self.records.submitted),
-                "raters": [asdict(summary) for summary in self.records.rater_summaries()],
+                "counted_judgments": len(self.records.counted),
+                "raters": [asdict(summary) for summary in self.records.rater_summaries],
                 "methods": methods_paragraph(self.records),
             }
         return json.dumps(document, indent=2, allow_nan=False) + "\n"
@@ -62,7 +62,7 @@ class Results:
             return "The study has not been launched.\n"
         blocks = ["\n".join(self.verdicts()), *map(tables.as_text, self.all_tables())]
         if self.records and not self.records.imported:
-            counted = sum(judgment.counted for judgment in self.records.submitted)
+            counted = len(self.records.counted)
             progress = f"{counted:,} of {self.records.planned:,} judgments are in."
             blocks.insert(0, f"{PROVISIONAL}. {progress}" if self.provisional else progress)
             blocks.append(tables.as_text(rater_table(self.records)))
@@ -94,7 +94,7 @@ def rater_table(records: Records) -> tables.Table:
             f"{summary.checks_passed} of {summary.checks}" if summary.checks else "",
             "" if summary.agreement is None else f"{summary.agreement:.0%}",
         ]
-        for rater, summary in zip(records.raters.values(), records.rater_summaries(), strict=True)
+        for rater, summary in zip(records.raters.values(), records.rater_summaries, strict=True)
     ]
     header = ["Rater", "Known as", "Excluded because", "Judgments", "Counted"]
     header += ["Median seconds", "Checks passed", "Agreement"]

@@ -146,6 +146,8 @@ def _add(study: StoredStudy, batch: Batch) -> None:
 
 
 def _check_comparisons(study: StoredStudy, design: Design) -> None:
+    if not design.comparisons:
+        return
     systems = {story.system for story in study.transaction.studies.stories(study.id)}
     for comparison in design.comparisons:
         if len(systems & set(comparison)) != 2:

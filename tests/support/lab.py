@@ -40,7 +40,7 @@ class Lab:
 
     @property
     def counted(self):
-        return [judgment for judgment in self.records.judgments if judgment.counted]
+        return self.records.counted
 
 
 class Rater:

@@ -62,11 +62,10 @@ export async function mount(parent, { draft: draftId }) {
 function build(session, root) {
   const { schema } = session.state.draft;
   const plan = schema === "direct" ? null : planView(session, schema === "outline");
-  const toolbar = toolbarView(session);
-  const parts = [titleView(session), plan, storyView(session, plan?.focus), dockView(session)].filter(Boolean);
+  const views = [toolbarView(session), titleView(session), plan, storyView(session, plan?.focus), dockView(session)].filter(Boolean);
   root.classList.add(`schema-${schema}`);
-  root.replaceChildren(toolbar.root, ...parts.map((view) => view.root));
-  return [...parts, toolbar];
+  root.replaceChildren(...views.map((view) => view.root));
+  return views;
 }
 
 function titleView(session) {

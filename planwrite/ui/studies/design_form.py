@@ -121,7 +121,8 @@ class DesignForm:
         return {"key": key, "on_change": on_change}
 
     def _set_aspects(self, aspects: tuple[Aspect, ...]) -> None:
-        self._refused.clear()
+        for key in [key for key in self._refused if key.startswith(f"{self._study_id}-aspects-")]:
+            del self._refused[key]
         if message := self._save(aspects=aspects):
             st.toast(escape_markdown(message))
 

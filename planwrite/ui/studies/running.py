@@ -30,7 +30,7 @@ def follow_study(database: Database, study_id: str) -> None:
 
 
 def _progress(database: Database, records: Records) -> None:
-    counted, is_open = sum(j.counted for j in records.submitted), records.study.status == "open"
+    counted, is_open = len(records.counted), records.study.status == "open"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         state = "Open" if is_open else "Closed"
         st.progress(
