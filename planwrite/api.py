@@ -10,6 +10,7 @@ from planwrite.text.rake import extract_storyline
 from planwrite.text.sentences import split_sentences
 from planwrite.writing.model_slot import ModelSlot
 from planwrite.writing.starting import new_draft
+from planwrite.writing.style import new_style
 from planwrite.writing.unattended import load_with_progress, write_whole
 
 _slot = ModelSlot()
@@ -26,6 +27,9 @@ def write(
     model: str | os.PathLike[str] | None = None,
     seed: int | None = None,
     creativity: float = DEFAULT_CREATIVITY,
+    tone: str = "",
+    characters: str | Sequence[str] = (),
+    avoid: str | Sequence[str] = (),
 ) -> Story:
     """Plan and write a story. The model stays loaded for the next call."""
     draft = new_draft(
@@ -37,6 +41,7 @@ def write(
         seed=seed,
         creativity=creativity,
         model=os.fspath(model or settings.default_model()),
+        style=new_style(tone, characters, avoid),
     )
     with _one_at_a_time:
         return write_whole(draft, load_with_progress(_slot, draft.model))

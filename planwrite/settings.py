@@ -10,6 +10,7 @@ from platformdirs import user_data_path
 from planwrite.errors import PlanWriteError
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+SERVER_PREFIX = "server:"
 
 
 def _setting(name: str) -> str:
@@ -45,13 +46,40 @@ def chosen_owner_key() -> str:
 
 
 def public_url() -> str:
-    url = _setting("PUBLIC_URL").rstrip("/")
+    return _url("PUBLIC_URL", "https://example.org")
+
+
+def server_url() -> str:
+    url = _url("SERVER_URL", "http://127.0.0.1:8080/v1")
+    if not url:
+        raise PlanWriteError(
+            "No model server is set. Set PLANWRITE_SERVER_URL to its address, such as "
+            "http://127.0.0.1:8080/v1, and start PlanWrite again."
+        )
+    return url if urlsplit(url).path else f"{url}/v1"
+
+
+def server_key() -> str:
+    key = _setting("SERVER_KEY")
+    if not (key.isascii() and key.isprintable()):
+        raise PlanWriteError("PLANWRITE_SERVER_KEY has a character that no key has. Copy it again.")
+    return key
+
+
+def server_timeout() -> float:
+    seconds = _setting("SERVER_TIMEOUT") or "120"
+    if not (seconds.replace(".", "", 1).isdecimal() and float(seconds)):
+        raise PlanWriteError(f"PLANWRITE_SERVER_TIMEOUT is {seconds!r}. Give a number of seconds.")
+    return float(seconds)
+
+
+def _url(name: str, example: str) -> str:
+    url = _setting(name).rstrip("/")
     try:
-        valid = urlsplit(url).scheme in {"http", "https"} and urlsplit(url).hostname
+        parts = urlsplit(url)
+        valid = parts.scheme in {"http", "https"} and parts.hostname and parts.port != 0
     except ValueError:
         valid = False
     if url and not valid:
-        raise PlanWriteError(
-            f"PLANWRITE_PUBLIC_URL is {url!r}. Give a full address, such as https://example.org."
-        )
+        raise PlanWriteError(f"PLANWRITE_{name} is not a full address. Give one such as {example}.")
     return url

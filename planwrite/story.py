@@ -1,7 +1,7 @@
 """Stories, plans, and what a model must do to take part in writing them."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Protocol, get_args
 
 Schema = Literal["static", "dynamic", "outline", "direct"]
@@ -9,6 +9,18 @@ SCHEMAS: tuple[Schema, ...] = get_args(Schema)
 KEYWORD_SCHEMAS: tuple[Schema, ...] = ("static", "dynamic")
 
 DEFAULT_CREATIVITY = 0.5
+
+
+@dataclass(frozen=True)
+class Style:
+    """What the writer asks of the whole story."""
+
+    tone: str = ""
+    """A tone or a genre."""
+    characters: tuple[str, ...] = ()
+    """Each a name, perhaps with a few words about the character."""
+    avoid: tuple[str, ...] = ()
+    """Words and phrases that the model must not use, in any inflection."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +36,11 @@ class Story:
     outline: list[str]
     sentences: list[str]
     creativity: float
+    tone: str = ""
+    characters: list[str] = field(default_factory=list)
+    avoid: list[str] = field(default_factory=list)
+    missed: list[int] = field(default_factory=list)
+    """The indexes of the sentences in which a model server left out the keyword."""
 
     @property
     def text(self) -> str:
@@ -34,11 +51,21 @@ class Story:
 
 
 @dataclass(frozen=True)
+class Cue:
+    """A keyword or a sentence of an outline, as a planner proposes it."""
+
+    text: str
+    idea: str = ""
+    """For a keyword: the event that the planner had in mind, in a few words."""
+
+
+@dataclass(frozen=True)
 class Passage:
     """One item of a plan (its cue) and the sentences that tell it. "" is not yet written."""
 
     cue: str
     sentences: tuple[str, ...]
+    idea: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,10 +78,15 @@ class Place:
     passage: int
     sentence: int = 0
     already_seen: tuple[str, ...] = ()
+    style: Style = Style()
 
     @property
     def cue(self) -> str:
         return self.passages[self.passage].cue
+
+    @property
+    def idea(self) -> str:
+        return self.passages[self.passage].idea
 
     @property
     def keyword(self) -> str:
@@ -88,13 +120,16 @@ Progress = Callable[[str], None]
 
 
 class Planner(Protocol):
-    def plan(self, place: Place, count: int, sampling: Sampling, progress: Progress) -> list[str]:
+    def plan(self, place: Place, count: int, sampling: Sampling, progress: Progress) -> list[Cue]:
         """One to `count` different cues for the place, best first."""
 
 
 class Writer(Protocol):
     def write(self, place: Place, count: int, sampling: Sampling, progress: Progress) -> list[str]:
-        """One to `count` different sentences for the place, best first, each with its keyword."""
+        """One to `count` different sentences for the place, best first.
+
+        Each has its keyword, unless a model server could not be made to use it.
+        """
 
 
 class CoWriter(Planner, Writer, Protocol):
@@ -103,3 +138,7 @@ class CoWriter(Planner, Writer, Protocol):
 
     @property
     def device(self) -> str: ...
+
+    @property
+    def concurrency(self) -> int:
+        """How many stories it is worth writing at once."""

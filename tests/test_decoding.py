@@ -1,23 +1,29 @@
+from dataclasses import replace
 from itertools import combinations
-from types import SimpleNamespace
 
+import numpy as np
 import pytest
-import torch
+from support.reciter import Reciter
 from support.tiny_models import build_network, build_tiny_model, build_tokenizer
+from transformers import AutoTokenizer
 
 from planwrite import PlanWriteError
 from planwrite.decoding.examples import example_texts
+from planwrite.decoding.names import NAMES, Naming
 from planwrite.decoding.prompted import PromptedCoWriter
 from planwrite.decoding.prompts import sentence_prompt
+from planwrite.decoding.ranking import fit, most_varied
+from planwrite.decoding.sampling import Candidate
+from planwrite.decoding.vocabulary import Vocabulary
 from planwrite.models.pretrained import PretrainedModel
 from planwrite.models.tokenizer import PlainTokenizer
-from planwrite.story import Passage, Place, Sampling
+from planwrite.story import Passage, Place, Sampling, Style
 from planwrite.text.forms import find_keyword, roots
 from planwrite.text.sentences import is_whole, split_sentences
 from planwrite.text.words import similarity
 from planwrite.writing.model_slot import load_cowriter
 from planwrite.writing.starting import new_draft
-from planwrite.writing.unattended import write_whole
+from planwrite.writing.unattended import write_whole, writing_many
 
 RARE = ["Zofia", "tarantula", "ice cream", "jalapeño", "Dr. Lee", "1987"]
 
@@ -37,38 +43,6 @@ def assert_promise_kept(story):
         assert split_sentences(sentence) == [sentence]
 
 
-class Reciter:
-    """A model that all but insists on its lines, and that can rate what follows them."""
-
-    name, device, context_length = "reciter", "cpu", 10_000
-
-    def __init__(self, *lines, lead_in=lambda prompt: 0.0):
-        raw = build_tokenizer()
-        self.tokenizer = PlainTokenizer(raw, len(raw))
-        self._lines = [self.tokenizer.encode(f" {line}") for line in lines]
-        self._lead_in = lead_in
-
-    def branch(self, prompt, count, pulse):
-        rows = [list(self._lines[row % len(self._lines)]) for row in range(count)]
-        branches = SimpleNamespace(log_probs=self._scores(rows))
-
-        def advance(keep, tokens):
-            rows[:] = [rows[row][1:] for row in keep]
-            branches.log_probs = self._scores(rows)
-
-        branches.advance = advance
-        return branches
-
-    def log_likelihood(self, prompt, continuation):
-        return self._lead_in(self.tokenizer.decode(prompt))
-
-    def _scores(self, rows):
-        scores = torch.zeros(len(rows), len(self.tokenizer.pieces))
-        for index, row in enumerate(rows):
-            scores[index, row[:1]] = 18.0
-        return scores.log_softmax(-1)
-
-
 def test_a_small_model_keeps_rare_keywords(small_writer):
     assert_promise_kept(write_whole(new_draft("The Visit", storyline=RARE, seed=1), small_writer))
 
@@ -86,7 +60,7 @@ def test_a_long_storyline_has_no_word_twice(small_writer):
     words = [""] * 25
     for index in range(len(words)):
         spot = place([(word, "") for word in words], index)
-        [words[index]] = small_writer.plan(spot, 1, Sampling(index, 0), lambda text: None)
+        words[index] = small_writer.plan(spot, 1, Sampling(index, 0), lambda text: None)[0].text
     assert not any(roots(a) & roots(b) for a, b in combinations(words, 2)), words
 
 
@@ -132,7 +106,7 @@ def test_a_sentence_that_never_ends_is_not_shown_as_a_fragment(recited):
 
 
 def test_the_prompts_examples_are_not_copied():
-    example = example_texts("direct")[1]
+    example = example_texts("direct")[0]
     writer = PromptedCoWriter(Reciter(f"{example}\n", "Rain fell all day.\n"))
     assert example not in write(writer, place([("", "")], 0, "direct"), 2)
 
@@ -149,14 +123,14 @@ def test_the_sentence_that_leads_best_into_the_next_is_chosen(wanted):
 def test_the_prompt_looks_ahead_and_follows_an_edit():
     lines = [("dog", "A wolf came."), ("park", ""), ("rain", ""), ("home", "They got home.")]
     prompt = sentence_prompt(place(lines, 1))
-    assert "They got home." in prompt.later
-    assert "wolf, park, rain, home" in prompt.plan
+    assert "They got home." in prompt.opening
+    assert "wolf, park, rain, home" in prompt.lines[0]
 
 
 def test_a_story_past_the_context_keeps_its_title_and_plan():
     tokenizer = build_tokenizer()
     network = build_network(tokenizer, "gpt2", n_positions=400)
-    model = PretrainedModel("short", network, tokenizer)
+    model = PretrainedModel("short", network, PlainTokenizer(tokenizer, len(tokenizer)), 400)
     lines = [(f"key{n}", f"The key{n} was in her back pocket that night.") for n in range(20)]
     spot = place([*lines, ("ladder", "")], 20, title="Far Too Long")
     for reserve in range(60, 64):
@@ -168,3 +142,82 @@ def test_a_story_past_the_context_keeps_its_title_and_plan():
     assert find_keyword("ladder", write(PromptedCoWriter(model), spot)[0])
     with pytest.raises(PlanWriteError, match="longer context"):
         sentence_prompt(spot).encode(model, 390)
+
+
+def test_stories_written_together_are_those_written_alone(small_writer):
+    def drafts():
+        return [new_draft(title, sentences=2, seed=1) for title in ("Snow", "Taxi", "The Map")]
+
+    with writing_many(drafts(), small_writer) as stories:
+        assert list(stories) == [write_whole(draft, small_writer) for draft in drafts()]
+
+
+def test_words_to_avoid_stay_out_in_every_form(small_writer):
+    avoid = ("the", "be", "dog", "Walk")
+    story = write_whole(
+        new_draft("Walking the Dog", seed=1, style=Style(avoid=avoid)), small_writer
+    )
+    assert_promise_kept(story)
+    said = " ".join([*story.storyline, story.text])
+    assert not [word for word in avoid if find_keyword(word.lower(), said)], said
+
+
+def test_a_keyword_outranks_the_words_to_avoid(small_writer):
+    spot = replace(place([("dogs", "")], 0), style=Style(avoid=("dog",)))
+    assert find_keyword("dog", write(small_writer, spot)[0])
+
+
+def test_a_named_character_appears(small_writer):
+    style = Style("funny", ("Zofia, a vet",))
+    story = write_whole(new_draft("A Bad Day", sentences=3, seed=1, style=style), small_writer)
+    assert "Zofia" in story.text
+
+
+def test_a_new_name_is_drawn_by_lot_and_a_known_one_is_kept(small_model):
+    raw = AutoTokenizer.from_pretrained(small_model)
+    vocabulary = Vocabulary(PlainTokenizer(raw, len(raw)))
+
+    def name_for(title, seed):
+        scores = np.full(len(raw), -20.0)
+        scores[raw.encode(" Lily")] = 0
+        Naming(place([("dog", "")], 0, title=title), vocabulary, seed).adjust(Candidate(), scores)
+        return raw.decode([scores.argmax()]).strip()
+
+    drawn = {name_for("A Walk", seed) for seed in range(10)}
+    assert len(drawn) > 7
+    assert drawn <= set(NAMES[0])
+    assert name_for("lily's walk", 1) == "Lily"
+
+
+def test_a_scene_does_not_end_without_its_event(small_writer):
+    scene = Passage("Mara smuggles a parrot.", ("The port was quiet.", "Rain began to fall.", ""))
+    [sentence] = write(small_writer, Place("The Port", "outline", (scene,), 0, 2))
+    assert find_keyword("smuggle", sentence)
+
+
+@pytest.mark.parametrize(
+    "worse",
+    [
+        "I fed the horse an apple beside a broken gate.",
+        "He fed the horse an apple beside a broken gate.",
+        "She feeds the horse an apple beside a broken gate.",
+        "She fed the horse an apple beside a broken saddle.",
+        "She fed the horse an apple near her uncle's farm.",
+    ],
+    ids=["person", "pronoun", "tense", "later keyword", "repeat"],
+)
+def test_a_sentence_that_breaks_with_the_story_ranks_lower(worse):
+    spot = place([("farm", "Ana worked on her uncle's farm."), ("horse", ""), ("saddle", "")], 1)
+    assert fit(spot, worse) < fit(spot, "She fed the horse an apple beside a broken gate.")
+
+
+def test_a_new_idea_beats_a_rewording():
+    scores = {"The horse bolted home.": 0, "Her horse bolts home!": -0.1, "The horse slept.": -0.5}
+    assert most_varied(scores, 2, "horse") == ["The horse bolted home.", "The horse slept."]
+
+
+def test_a_change_late_in_a_long_story_keeps_the_start_of_the_prompt():
+    lines = [(f"key{n}", f"The key{n} turned.") for n in range(30)]
+    before = sentence_prompt(place([*lines, ("ladder", "")], 30))
+    after = sentence_prompt(place([*lines, ("rope", ""), ("end", "The end came.")], 30))
+    assert before.lines[:24] == after.lines[:24]

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 from support.tiny_models import build_network, build_tiny_model, build_tokenizer
@@ -32,16 +33,18 @@ def nothing():
 def test_cached_branches_equal_a_plain_forward_pass(kind):
     tokenizer = build_tokenizer()
     network = build_network(tokenizer, kind, **ARCHITECTURES[kind])
-    model = PretrainedModel(kind, network, tokenizer)
+    model = PretrainedModel(kind, network, None, 2048)
     tokens = list(range(1, 150))
     for prompt in (tokens, [*tokens[:100], 7, 8, 9], tokens[:96], tokens, tokens[:5]):
         branches = model.branch(prompt, 3, nothing)
         branches.advance([0, 1, 2], [11, 12, 13])
         branches.advance([2], [14])
         expected = network(torch.tensor([[*prompt, 13, 14]])).logits[0].log_softmax(-1)
-        torch.testing.assert_close(branches.log_probs[0], expected[-1], atol=1e-3, rtol=0)
+        assert branches.log_probs[0] == pytest.approx(expected[-1].numpy(), abs=1e-3)
         likelihood = float(expected[-3, 13] + expected[-2, 14])
-        assert model.log_likelihood(prompt, [13, 14]) == pytest.approx(likelihood, abs=1e-3)
+        assert model.log_likelihoods([(prompt, [13, 14])], nothing) == pytest.approx(
+            [likelihood], abs=1e-3
+        )
 
 
 @torch.inference_mode()
@@ -91,7 +94,7 @@ def test_running_out_of_memory_is_explained():
 def test_an_accelerator_is_used(tiny_model):
     model = load(tiny_model)
     assert model.device == hardware.best_device()
-    assert model.branch(range(1, 80), 2, nothing).log_probs.isfinite().all()
+    assert np.isfinite(model.branch(range(1, 80), 2, nothing).log_probs).all()
 
 
 def test_a_download_reports_its_bytes(small_model, tmp_path, monkeypatch):

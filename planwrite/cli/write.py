@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from planwrite import settings
 from planwrite.errors import PlanWriteError
-from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, SCHEMAS
+from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, SCHEMAS, Story
 
 if TYPE_CHECKING:
     from planwrite.corpus.titles import TitleRow
@@ -25,7 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--storyline", metavar='"a, b, c"', help="one keyword for each sentence")
     parser.add_argument("--outline", metavar="TEXT", help="a few sentences that tell the plot")
     parser.add_argument("--sentences", type=int, metavar="N", help="1 to 50")
-    parser.add_argument("--model", metavar="NAME|FOLDER", help="any causal language model")
+    parser.add_argument("--tone", default="", metavar="TEXT", help="a tone or a genre")
+    parser.add_argument("--characters", default="", metavar='"Ana, a vet; Bo"')
+    parser.add_argument("--avoid", default="", metavar='"a, b"', help="words never to use")
+    parser.add_argument("--model", metavar="NAME|FOLDER", help="any causal model, or server:NAME")
     parser.add_argument("--seed", type=int, metavar="N", help="default: a random one")
     parser.add_argument("--creativity", type=float, default=DEFAULT_CREATIVITY, help="0 to 1")
     parser.add_argument("--json", action="store_true", help="print the story as JSON")
@@ -53,6 +56,7 @@ def _print_story(arguments: argparse.Namespace) -> None:
         bar.set_description("Writing")
         bar.reset()
         story = write_whole(draft, writer, bar.update)
+    _tell_of_misses(story)
     if arguments.json:
         print(json.dumps(story.to_dict()))
         return
@@ -67,7 +71,7 @@ def _write_file(arguments: argparse.Namespace, out: Path) -> None:
     from planwrite.corpus.titles import read_titles
     from planwrite.writing.batch import open_story_file
     from planwrite.writing.model_slot import ModelSlot
-    from planwrite.writing.unattended import load_with_progress, write_whole
+    from planwrite.writing.unattended import load_with_progress, writing_many
 
     # Made even with --titles, so that a fault in the options is not blamed on a line of the file.
     title = "Any" if arguments.titles else arguments.title
@@ -82,9 +86,17 @@ def _write_file(arguments: argparse.Namespace, out: Path) -> None:
         if missing:
             writer = load_with_progress(ModelSlot(), missing[0].model)
             done = len(drafts) - len(missing)
-            for draft in tqdm(missing, "Writing", total=len(drafts), initial=done, unit="story"):
-                file.append(write_whole(draft, writer))
+            with writing_many(missing, writer) as stories:
+                for story in tqdm(stories, "Writing", len(drafts), initial=done, unit="story"):
+                    file.append(story)
+                    _tell_of_misses(story)
     print(f"{out} is complete: {len(missing)} written now, {len(drafts)} in all.", file=sys.stderr)
+
+
+def _tell_of_misses(story: Story) -> None:
+    for index in story.missed:
+        keyword = story.storyline[index]
+        print(f"Sentence {index + 1} of {story.title!r} missed {keyword!r}.", file=sys.stderr)
 
 
 def _draft_for_row(arguments: argparse.Namespace, row: "TitleRow") -> "Draft":
@@ -103,6 +115,7 @@ def _draft(
     arguments: argparse.Namespace, title: str, storyline: "Plan", outline: "Plan"
 ) -> "Draft":
     from planwrite.writing.starting import new_draft
+    from planwrite.writing.style import new_style
 
     return new_draft(
         title,
@@ -113,4 +126,5 @@ def _draft(
         seed=arguments.seed,
         creativity=arguments.creativity,
         model=arguments.model or settings.default_model(),
+        style=new_style(arguments.tone, arguments.characters, arguments.avoid),
     )

@@ -7,10 +7,8 @@ the point at which the model came closest to saying the word; it says it there a
 from collections import defaultdict
 from collections.abc import Sequence
 
-from torch import Tensor
-
 from planwrite.decoding.sampling import Candidate
-from planwrite.models.interface import Tokenizer
+from planwrite.models.interface import Floats, Tokenizer
 from planwrite.text.forms import find_keyword, forms
 from planwrite.text.sentences import is_whole
 
@@ -36,7 +34,7 @@ class KeywordConstraint:
     def is_met(self, text: str) -> bool:
         return find_keyword(self._keyword, text) is not None
 
-    def encourage(self, candidate: Candidate, log_probs: Tensor, scores: Tensor) -> None:
+    def encourage(self, candidate: Candidate, log_probs: Floats, scores: Floats) -> None:
         """Raise the keyword's next tokens in `scores`, and note how likely it was here."""
         if self.is_met(candidate.text):
             return

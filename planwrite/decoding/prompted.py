@@ -1,62 +1,71 @@
 """The Planner and Writer for a model that learns the task from examples in its prompt."""
 
-from planwrite.decoding import prompts
-from planwrite.decoding.examples import example_texts
-from planwrite.decoding.ranking import plan_fit
-from planwrite.decoding.sentence import SentenceSearch
+from dataclasses import replace
+
+from planwrite.decoding import guidance, prompts, ranking
+from planwrite.decoding.brief import Brief
+from planwrite.decoding.event import EventSearch
+from planwrite.decoding.pacing import overdue_verb
+from planwrite.decoding.sentence import Found, SentenceSearch
 from planwrite.decoding.vocabulary import Vocabulary
-from planwrite.decoding.word import WordSearch
 from planwrite.models.hardware import memory_errors_explained
 from planwrite.models.interface import LanguageModel
-from planwrite.story import Place, Progress, Sampling
+from planwrite.story import Cue, Place, Progress, Sampling
 
-_LOOKAHEAD_TOKENS = 32
+_LOOKAHEAD_TOKENS = 16
 _LOOKAHEAD_WEIGHT = 0.2
 
 
 class PromptedCoWriter:
     def __init__(self, model: LanguageModel) -> None:
-        self.name = model.name
-        self.device = model.device
+        self.name, self.device, self.concurrency = model.name, model.device, model.concurrency
         self._model = model
         self._vocabulary = Vocabulary(model.tokenizer)
 
     @memory_errors_explained()
-    def plan(self, place: Place, count: int, sampling: Sampling, progress: Progress) -> list[str]:
-        taken = [*(passage.cue for passage in place.passages), *place.already_seen]
-        if place.schema == "outline":
-            others = [place.title, *taken, *example_texts(place.schema)]
-            search = SentenceSearch(self._model, self._vocabulary, "", others)
-            prompt = prompts.outline_prompt(place).encode(self._model, search.budget)
-            return _best(search.run(prompt, count, sampling, progress), count)
-        prompt = prompts.keyword_prompt(place).encode(self._model, WordSearch.budget)
-        return WordSearch(self._model, self._vocabulary, taken).run(
-            prompt, count, sampling, progress
-        )
+    def plan(self, place: Place, count: int, sampling: Sampling, progress: Progress) -> list[Cue]:
+        if place.schema != "outline":
+            prompt = prompts.plot_prompt(place).encode(self._model, EventSearch.budget)
+            events = EventSearch(self._model, self._vocabulary, place)
+            return events.run(prompt, count, sampling, progress)
+        brief = Brief.for_outline(place)
+        steering = guidance.for_outline(place, brief, self._vocabulary, count, sampling.seed)
+        search = SentenceSearch(self._model, self._vocabulary, brief, steering)
+        prompt = prompts.plot_prompt(place).encode(self._model, search.budget)
+        found = search.run(prompt, count, sampling, progress)
+        scores = {f.text: f.fluency + ranking.outline_fit(place, f.text) for f in found}
+        return [Cue(text) for text in ranking.most_varied(scores, count, place.title)]
+
+    def write(self, place: Place, count: int, sampling: Sampling, progress: Progress) -> list[str]:
+        return [found.text for found in self.find_sentences(place, count, sampling, progress)]
 
     @memory_errors_explained()
-    def write(self, place: Place, count: int, sampling: Sampling, progress: Progress) -> list[str]:
-        others = [*place.before, *place.after, *place.already_seen, *example_texts(place.schema)]
-        search = SentenceSearch(self._model, self._vocabulary, place.keyword, others)
+    def find_sentences(
+        self, place: Place, count: int, sampling: Sampling, progress: Progress
+    ) -> list[Found]:
+        brief = Brief.for_story(place)
+        verb = overdue_verb(place)
+        if verb and not brief.avoids(verb):
+            brief = replace(brief, keyword=verb)
+        steering = guidance.for_story(place, brief, self._vocabulary, count, sampling.seed)
+        search = SentenceSearch(self._model, self._vocabulary, brief, steering)
         prompt = prompts.sentence_prompt(place).encode(self._model, search.budget)
-        found = search.run(prompt, count, sampling, progress)
-        scores = {text: fluency + plan_fit(place, text) for text, fluency in found.items()}
-        if len(scores) > 1 and any(place.after[:1]):
-            for text in scores:
-                progress(text)
-                scores[text] += _LOOKAHEAD_WEIGHT * self._lead_in(place, text)
-        return _best(scores, count)
+        found = {f.text: f for f in search.run(prompt, count, sampling, progress)}
+        scores = {text: f.fluency + ranking.fit(place, text) for text, f in found.items()}
+        if len(scores) > count and any(place.after[:1]):
+            for text, lead_in in zip(found, self._lead_ins(place, [*found], progress), strict=True):
+                scores[text] += _LOOKAHEAD_WEIGHT * lead_in
+        given = " ".join([place.title, place.cue])
+        return [found[text] for text in ranking.most_varied(scores, count, given)]
 
-    def _lead_in(self, place: Place, sentence: str) -> float:
-        """The log probability of the next sentence, if this one comes before it."""
+    def _lead_ins(self, place: Place, sentences: list[str], progress: Progress) -> list[float]:
+        """The log probability of the next sentence, if each of these comes before it."""
         label, following = prompts.next_sentence(place)
         encode = self._model.tokenizer.encode
-        bridge, target = encode(f" {sentence}{label}"), encode(following)[:_LOOKAHEAD_TOKENS]
+        bridges = [encode(f" {sentence}{label}") for sentence in sentences]
+        target = encode(following)[:_LOOKAHEAD_TOKENS]
         # With the next sentence foretold in the prompt, the model would only be copying it.
         prompt = prompts.sentence_prompt(place, foretell=False)
-        tokens = prompt.encode(self._model, len(bridge) + len(target))
-        return self._model.log_likelihood(tokens + bridge, target)
-
-
-def _best(scores: dict[str, float], count: int) -> list[str]:
-    return sorted(scores, key=scores.__getitem__, reverse=True)[:count]
+        tokens = prompt.encode(self._model, max(map(len, bridges)) + len(target))
+        texts = [(tokens + bridge, target) for bridge in bridges]
+        return self._model.log_likelihoods(texts, lambda: progress(sentences[0]))

@@ -1,26 +1,35 @@
-"""Lay out a story in progress as a prompt that fits the model's context."""
+"""Lay out a story in progress as a prompt that fits the model's context.
+
+Whatever changes from one request to the next stands as late as it can, so that the model's cache
+of the earlier text stays good.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from planwrite.decoding.examples import examples_for
+from planwrite.decoding.examples import OUTLINE_PLOTS, STORYLINE_PLOTS, Example, examples_for
+from planwrite.decoding.pacing import STRETCH, is_overdue
 from planwrite.errors import PlanWriteError
 from planwrite.models.interface import LanguageModel
-from planwrite.story import KEYWORD_SCHEMAS, Passage, Place, Schema
+from planwrite.story import KEYWORD_SCHEMAS, Passage, Place, Schema, Style
 from planwrite.text.forms import find_keyword
 from planwrite.text.rake import extract_storyline
 
+_WRITING = (
+    "You are a gifted writer of very short stories. {} Each sentence has a vivid detail, and "
+    "follows from the one before. The last one settles the story."
+)
+_KEYWORDS = "You use each word in square brackets naturally in the sentence after it."
 _METHODS: dict[Schema, str] = {
-    "static": "You plan a storyline, then use each word naturally in its own sentence.",
-    "dynamic": "You choose one word at a time, and use it naturally in the next sentence.",
-    "outline": "You outline the plot, then tell each part of it in vivid detail.",
+    "static": _KEYWORDS,
+    "dynamic": _KEYWORDS,
+    "outline": "You build up to each event of the plot in a scene, in the past tense.",
     "direct": "You tell the story one sentence at a time.",
 }
-_INSTRUCTION = (
-    "You are a gifted writer of short stories. {method} Every story has a main character who "
-    "wants something, a surprise, and a satisfying ending. Each sentence follows from the last."
+_PLOTTING = (
+    "You invent plots for very short stories. In each, someone wants something, something goes "
+    "wrong, and the ending follows from the turn."
 )
-_REQUEST = "Write a story. Title: {title}"
 
 Exchange = tuple[str, str]
 
@@ -29,17 +38,18 @@ Exchange = tuple[str, str]
 class Prompt:
     """A prompt in the parts that are kept or dropped when it is too long."""
 
-    schema: Schema
-    title: str
-    plan: str
-    later: str
+    instruction: str
+    examples: list[Exchange]
+    request: str
     lines: list[str]
     opening: str
+    plan: str = ""
+    """Stands in for lines that are dropped."""
 
     def encode(self, model: LanguageModel, reserve: int) -> list[int]:
-        instruction = _INSTRUCTION.format(method=_METHODS[self.schema])
-        for exchanges in self._ever_shorter():
-            tokens = model.tokenizer.encode_prompt(instruction, exchanges)
+        for examples, lines in self._ever_shorter():
+            exchange = self.request, "".join([*lines, self.opening])
+            tokens = model.tokenizer.encode_prompt(self.instruction, [*examples, exchange])
             if len(tokens) + reserve <= model.context_length:
                 return tokens
         raise PlanWriteError(
@@ -47,64 +57,66 @@ class Prompt:
             "can read. Shorten them, or choose a model with a longer context."
         )
 
-    def _ever_shorter(self) -> Iterator[list[Exchange]]:
-        examples = _examples(self.schema)
-        for count in range(len(examples), 1, -1):
-            yield [*examples[:count], self._exchange(self.later, self.lines)]
-        for kept in (examples[:1], []):
-            for first in range(max(1, len(self.lines))):
-                yield [*kept, self._exchange(self.later, self.lines[first:])]
-        yield [self._exchange("", [])]
-
-    def _exchange(self, later: str, lines: Sequence[str]) -> Exchange:
-        return _REQUEST.format(title=self.title), "".join([self.plan, later, *lines, self.opening])
+    def _ever_shorter(self) -> Iterator[tuple[list[Exchange], list[str]]]:
+        for count in range(len(self.examples), 0, -1):
+            yield self.examples[:count], self.lines
+        # Dropping a stretch at a time keeps the cache good for the next few sentences.
+        for examples, step in ((self.examples[:1], STRETCH), ([], 1)):
+            for first in range(step, len(self.lines), step):
+                yield examples, [self.plan, *self.lines[first:]]
+        yield [], [self.plan]
 
 
 def sentence_prompt(place: Place, foretell: bool = True) -> Prompt:
-    passages = _as_told(place)
-    # A sentence with no keyword is written as in a story with no plan.
-    schema = place.schema if place.cue else "direct"
-    labels = _labels(schema, passages)
+    schema, labels = _layout(place)
+    later = _later(_landmarks(place.after) if foretell else [])
+    reminder = _reminder(place.cue) if is_overdue(place) else ""
     return Prompt(
-        schema,
-        place.title,
-        _plan(schema, passages),
-        _later(_landmarks(place) if foretell else []),
+        _WRITING.format(_METHODS[schema]),
+        [_story_example(schema, example) for example in examples_for(schema)],
+        _request(place.title, place.style),
         _lines(labels, place.before),
-        labels[len(place.before)],
+        _noted(labels[len(place.before)], later + reminder),
+        _whole_plan(schema, place.passages),
     )
 
 
 def next_sentence(place: Place) -> tuple[str, str]:
     """The label and the text that follow the place's sentence in its prompt."""
-    labels = _labels(place.schema if place.cue else "direct", _as_told(place))
-    return f"\n{labels[len(place.before) + 1]}", f" {place.after[0]}"
+    return f"\n{_layout(place)[1][len(place.before) + 1]}", f" {place.after[0]}"
 
 
-def keyword_prompt(place: Place) -> Prompt:
-    passages = _as_told(place)
+def plot_prompt(place: Place) -> Prompt:
+    outline = place.schema == "outline"
     # Written sentences say more about where a story is going than their keywords do.
-    if place.schema == "dynamic" or any(place.before) or any(place.after):
-        return Prompt(
-            "dynamic",
-            place.title,
-            _plan("dynamic", passages),
-            _later(_landmarks(place)),
-            _lines(_labels("dynamic", passages), place.before),
-            _number(place.passage, len(passages)) + " Word:",
-        )
-    planned = "".join(f" {p.cue}," for p in passages[: place.passage] if p.cue)
-    return Prompt("static", place.title, "", "", [], _storyline(len(passages)) + planned)
-
-
-def outline_prompt(place: Place) -> Prompt:
-    total = len(place.passages)
-    labels = [_number(index, total) for index in range(total)]
-    earlier = [passage.cue for passage in place.passages[: place.passage]]
-    header = _outline(total)
+    events = [p.cue if outline else p.sentences[0] or p.idea or p.cue for p in place.passages]
+    labels = _role_labels(len(events))
     return Prompt(
-        "outline", place.title, header, "", _lines(labels, earlier), labels[place.passage]
+        _PLOTTING,
+        [_plot_example(plot) for plot in (OUTLINE_PLOTS if outline else STORYLINE_PLOTS)],
+        _request(place.title, place.style),
+        _lines(labels, events[: place.passage]),
+        _later(_landmarks(events[place.passage + 1 :])) + labels[place.passage],
     )
+
+
+def roles(length: int) -> list[str]:
+    """What each event of a plot is for."""
+    cycle = ["Trouble"] if length < 5 else ["Attempt", "Trouble", "Then"]
+    middle = [cycle[index % len(cycle)] for index in range(length - 2)]
+    if length > 3:
+        middle[-1] = "Turn"
+    return ["Start", *middle, "Ending"][:length]
+
+
+def _role_labels(length: int) -> list[str]:
+    return [f"{role}:" for role in roles(length)]
+
+
+def _layout(place: Place) -> tuple[Schema, list[str]]:
+    # A sentence with no keyword is written as in a story with no plan.
+    schema = place.schema if place.cue else "direct"
+    return schema, _labels(schema, _as_told(place))
 
 
 def _as_told(place: Place) -> list[Passage]:
@@ -118,55 +130,57 @@ def _as_told(place: Place) -> list[Passage]:
     return passages
 
 
-def _landmarks(place: Place) -> list[str]:
-    """The next sentence that stands, and the last: what the story has to arrive at."""
-    standing = [sentence for sentence in place.after if sentence]
+def _request(title: str, style: Style) -> str:
+    parts = {"Title": title, "Tone": style.tone, "Characters": "; ".join(style.characters)}
+    return "\n".join(f"{name}: {text}" for name, text in parts.items() if text)
+
+
+def _landmarks(after: Sequence[str]) -> list[str]:
+    """The next text that stands, and the last: what the story has to arrive at."""
+    standing = [text for text in after if text]
     return standing[:1] + standing[1:][-1:]
 
 
-def _later(sentences: Sequence[str]) -> str:
-    return "".join(f"Later on: {sentence}\n" for sentence in sentences if sentence)
+def _later(texts: Sequence[str]) -> str:
+    return "".join(f"(Later on: {text})\n" for text in texts)
 
 
-def _number(index: int, total: int) -> str:
-    return "Ending." if index == total - 1 else f"{index + 1}."
+def _reminder(event: str) -> str:
+    return f"(Now tell that: {event})\n"
 
 
-def _outline(total: int) -> str:
-    return f"Outline ({total} parts):\n"
+def _noted(label: str, note: str) -> str:
+    """The note goes below any heading."""
+    heading, newline, mark = label.rpartition("\n")
+    return heading + newline + note + mark
 
 
-def _storyline(total: int) -> str:
-    return f"Storyline ({total} words):"
-
-
-def _plan(schema: Schema, passages: Sequence[Passage]) -> str:
-    total, cues = len(passages), [passage.cue for passage in passages]
-    if schema == "static":
-        return f"{_storyline(total)} {', '.join(filter(None, cues))}\n"
+def _whole_plan(schema: Schema, passages: Sequence[Passage]) -> str:
+    cues = [passage.cue for passage in passages if passage.cue]
     if schema == "outline":
-        outline = _lines([_number(index, total) for index in range(total)], cues)
-        return _outline(total) + "".join(outline)
-    return f"Sentences: {sum(len(p.sentences) for p in passages)}\n"
+        return f"Outline: {' '.join(cues)}\n"
+    return "" if schema == "direct" else f"Storyline: {', '.join(cues)}\n"
 
 
 def _labels(schema: Schema, passages: Sequence[Passage]) -> list[str]:
     """What stands before each sentence of the story."""
-    if schema in KEYWORD_SCHEMAS:
-        return [
-            f"{_number(index, len(passages))} Word: {passage.cue}\nSentence:"
-            for index, passage in enumerate(passages)
-        ]
-    total = sum(len(passage.sentences) for passage in passages)
-    if schema == "direct":
-        return [_number(index, total) for index in range(total)]
     labels: list[str] = []
-    for part, passage in enumerate(passages, 1):
-        count = len(passage.sentences)
-        heading = f"Part {part}, in {count} sentences: {passage.cue}\n"
-        for index in range(count):
-            mark = "Ending:" if len(labels) == total - 1 else f"{index + 1} of {count}:"
-            labels.append(mark if index else heading + mark)
+    total = sum(len(passage.sentences) for passage in passages)
+    for number, passage in enumerate(passages):
+        for index in range(len(passage.sentences)):
+            last, heading = len(labels) == total - 1, ""
+            if schema in KEYWORD_SCHEMAS:
+                idea = f"({passage.idea}) " if passage.idea else ""
+                mark = f"{'Ending ' * last}{idea}[{passage.cue}]"
+            else:
+                mark = (
+                    "Ending:" if last else f"{(len(labels) if schema == 'direct' else index) + 1}."
+                )
+            if schema == "static" and number % STRETCH == 0:
+                heading = _whole_plan(schema, passages[number : number + STRETCH])
+            elif schema == "outline" and index == 0:
+                heading = f"{len(passage.sentences)} sentences that show: {passage.cue}\n"
+            labels.append(heading + mark)
     return labels
 
 
@@ -174,11 +188,18 @@ def _lines(labels: Sequence[str], texts: Sequence[str]) -> list[str]:
     return [f"{label} {text}\n" for label, text in zip(labels, texts, strict=False) if text]
 
 
-def _examples(schema: Schema) -> list[Exchange]:
-    exchanges = []
-    for example in examples_for(schema):
-        sentences = [sentence for passage in example.passages for sentence in passage.sentences]
-        lines = _lines(_labels(schema, example.passages), sentences)
-        answer = _plan(schema, example.passages) + _later([example.later]) + "".join(lines)
-        exchanges.append((_REQUEST.format(title=example.title), answer.rstrip()))
-    return exchanges
+def _story_example(schema: Schema, example: Example) -> Exchange:
+    labels = _labels(schema, example.passages)
+    events = [passage.cue for passage in example.passages for _ in passage.sentences]
+    if (at := example.foretold_at) is not None:
+        labels[at] = _noted(labels[at], _later([example.sentences[at + 1]]))
+    for at in example.reminded_at:
+        labels[at] = _noted(labels[at], _reminder(events[at]))
+    lines = _lines(labels, example.sentences)
+    return _request(example.title, example.style), "".join(lines).rstrip()
+
+
+def _plot_example(plot: Example) -> Exchange:
+    events = [passage.cue for passage in plot.passages]
+    lines = _lines(_role_labels(len(events)), events)
+    return _request(plot.title, plot.style), "".join(lines).rstrip()

@@ -1,27 +1,90 @@
-"""How well a candidate sentence keeps to the plan."""
+"""How well a candidate sentence fits its place, in units of log probability a token."""
 
-from planwrite.story import KEYWORD_SCHEMAS, Place
-from planwrite.text.forms import find_keyword, roots
-from planwrite.text.words import content_words
+from collections.abc import Mapping
+
+from planwrite.decoding.pacing import is_overdue, premature_words, untold_words
+from planwrite.decoding.stock import stock_runs
+from planwrite.story import Place
+from planwrite.text.forms import find_keyword, meanings
+from planwrite.text.narration import is_first_person, pronouns, tense
+from planwrite.text.words import VAGUE_WORDS, runs, similarity, words
 
 _EARLY_KEYWORD = 0.5
-_OUTLINE_WORD = 0.15
-_EXPANSION_WORD = 0.05
-_FULL_SENTENCE = 20
+_EARLY_EVENT = 0.25
+_REPEATED_RUN = 0.3
+_CHANGE_OF_VOICE = 0.6
+_STOCK_RUN = 0.15
+_STRANGER = 0.4
+_SAME_OPENING = 0.15
+_NOTHING_NEW = 0.6
+_LOOSE_END = 0.3
+_EXTRA_WORD = 0.08
+_BARE_IDEA = 1.2
+_USUAL_WORDS = range(10, 16)
+_EVENT_TOLD = 1.5
+_NEW_IN_OUTLINE = 0.25
+_SHARED_IDEA = 1.5
+_BEGINNINGS = meanings("begin start decide try suddenly wonder plan")
 
 
-def plan_fit(place: Place, sentence: str) -> float:
-    """A bonus or penalty, in the units of fluency: log probability per token."""
-    upcoming = [passage.cue for passage in place.passages[place.passage + 1 :]]
-    if place.schema in KEYWORD_SCHEMAS:
-        return -_EARLY_KEYWORD * sum(bool(find_keyword(cue, sentence)) for cue in upcoming)
-    said, current = _meanings(sentence), _meanings(place.cue)
-    told_here = _meanings(*place.passages[place.passage].sentences[: place.sentence])
-    too_soon = _meanings(*upcoming) - current - _meanings(place.title, *place.before)
-    on_topic = min(3, len(said & current - told_here)) - len(said & too_soon)
-    # Fluency favours short sentences, which only repeat the outline instead of expanding it.
-    return _OUTLINE_WORD * on_topic + _EXPANSION_WORD * min(len(sentence.split()), _FULL_SENTENCE)
+def fit(place: Place, sentence: str) -> float:
+    return _plan_fit(place, sentence) - _drift(place, sentence) - _staleness(place, sentence)
 
 
-def _meanings(*texts: str) -> set[str]:
-    return {min(roots(word), key=lambda r: (len(r), r)) for word in content_words(" ".join(texts))}
+def outline_fit(place: Place, sentence: str) -> float:
+    """Fluency alone favours "He tries again", which gives a scene nothing to tell."""
+    planned = " ".join(passage.cue for passage in place.passages)
+    new = meanings(sentence) - meanings(planned) - VAGUE_WORDS
+    return _NEW_IN_OUTLINE * min(len(new), 3) - _EXTRA_WORD * max(0, len(sentence.split()) - 12)
+
+
+def most_varied(scores: Mapping[str, float], count: int, given: str) -> list[str]:
+    """The best, and then the best of those least like it. What is `given` is no one's idea."""
+    ideas = {text: meanings(text) - meanings(given) for text in scores}
+    chosen: list[str] = []
+
+    def merit(text: str) -> float:
+        shared = (len(ideas[text] & ideas[other]) / max(1, len(ideas[text])) for other in chosen)
+        return scores[text] - _SHARED_IDEA * max(shared, default=0)
+
+    for _ in range(min(count, len(scores))):
+        chosen.append(max((text for text in scores if text not in chosen), key=merit))
+    return chosen
+
+
+def _plan_fit(place: Place, sentence: str) -> float:
+    early = sum(bool(find_keyword(word, sentence)) for word in premature_words(place))
+    score = -(_EARLY_KEYWORD if place.keyword else _EARLY_EVENT) * early
+    if not place.after and (meanings(sentence) & _BEGINNINGS or sentence.endswith("?")):
+        score -= _LOOSE_END
+    length = len(sentence.split())
+    score -= _EXTRA_WORD * max(0, _USUAL_WORDS.start - length)
+    # Copying is always fluent.
+    score -= _BARE_IDEA * similarity(sentence, place.idea or place.cue) ** 2
+    if place.schema != "outline":
+        return score - _EXTRA_WORD * max(0, length - _USUAL_WORDS.stop)
+    untold = untold_words(place)
+    told = sum(bool(find_keyword(word, sentence)) for word in untold) / max(1, len(untold))
+    return score + _EVENT_TOLD * told * (1 if is_overdue(place) else 0.2 if place.sentence else 0)
+
+
+def _drift(place: Place, sentence: str) -> float:
+    """For a change of person, tense or hero."""
+    story = " ".join([*place.before, *place.after])
+    if not story.strip():
+        return 0.0
+    new_narrator = is_first_person(sentence) and not is_first_person(story)
+    new_tense = tense(sentence) * tense(story) < 0 and bool(place.after)
+    opening = pronouns(sentence.split()[0])
+    stranger = bool(pronouns(story)) and not opening <= pronouns(story)
+    return _CHANGE_OF_VOICE * (new_narrator + new_tense) + _STRANGER * stranger
+
+
+def _staleness(place: Place, sentence: str) -> float:
+    others = list(filter(None, [*place.before, *place.after]))
+    repeated = len({*runs(sentence, 3)} & {run for other in others for run in runs(other, 3)})
+    same_opening = sum(words(other)[:1] == words(sentence)[:1] for other in place.before[-2:])
+    ideas = meanings(sentence) - meanings(place.keyword)
+    old = len(ideas & meanings(" ".join(place.before[-6:]))) / max(1, len(ideas))
+    echoes = _REPEATED_RUN * repeated + _SAME_OPENING * same_opening + _NOTHING_NEW * old**2
+    return echoes + _STOCK_RUN * stock_runs(sentence)

@@ -5,10 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from planwrite.models.interface import LanguageModel
+from planwrite.models.interface import Floats, LanguageModel
 
 _MIN_P = 0.07
 
@@ -28,21 +27,20 @@ class Candidate:
 
 
 class Rule(Protocol):
-    def steer(self, candidate: Candidate, log_probs: Tensor) -> Tensor:
+    def steer(self, candidate: Candidate, log_probs: Floats) -> Floats:
         """New scores, [vocabulary], for the candidate's next token."""
 
     def is_over(self, candidate: Candidate) -> bool: ...
 
 
 def temperature_for(creativity: float) -> float:
-    return 0.3 + creativity
+    return 0.25 + creativity
 
 
-def draw(scores: Tensor, temperature: float, generator: torch.Generator) -> int:
+def draw(scores: Floats, temperature: float, generator: np.random.Generator) -> int:
     """Sample among the tokens that are at least `_MIN_P` times as likely as the best."""
-    scaled = (scores - scores.max()) / temperature
-    weights = scaled.masked_fill(scaled < math.log(_MIN_P), -math.inf).exp()
-    return int(torch.multinomial(weights, 1, generator=generator))
+    likely = np.flatnonzero(scores >= scores.max() + temperature * math.log(_MIN_P))
+    return int(likely[np.argmax(scores[likely] / temperature + generator.gumbel(size=len(likely)))])
 
 
 def sample(
@@ -50,7 +48,7 @@ def sample(
     prompt: Sequence[int],
     candidates: Sequence[Candidate],
     rule: Rule,
-    choose: Callable[[Tensor], int],
+    choose: Callable[[Floats], int],
     pulse: Callable[[], None],
 ) -> None:
     """Grow the candidates in place until the rule ends each."""

@@ -1,133 +1,122 @@
-"""Decode one whole, new sentence that has its keyword."""
+"""Decode whole, new sentences that have their keyword."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from planwrite.decoding.brief import Brief
 from planwrite.decoding.keyword import KeywordConstraint
 from planwrite.decoding.sampling import Candidate, draw, sample, temperature_for
+from planwrite.decoding.steering import Steering
 from planwrite.decoding.vocabulary import Vocabulary
-from planwrite.errors import PlanWriteError
-from planwrite.models.interface import LanguageModel
+from planwrite.models.interface import Floats, LanguageModel
 from planwrite.story import Progress, Sampling
-from planwrite.text.sentences import is_whole, may_take_speech_tag, split_sentences
-from planwrite.text.words import similarity, words
+from planwrite.text.sentences import first_sentence, is_whole, may_take_speech_tag, split_sentences
 
-_USUAL_TOKENS = 24
+_CANDIDATES = 4
+_USUAL_TOKENS = 20
 _MOST_TOKENS = 64
 _ENDING_PRESSURE = 0.4
-_FEWEST_WORDS = 3
-_ECHO = 0.7
-_REPEAT_PENALTY = 5.0
 _ROUNDS = 6
 _FIRST_PLAIN_ROUND = 3
+# Unlike "Dr." or "$4.", this ends a sentence whatever comes next.
+_SURE_END = re.compile(r" [a-z]{4,}\.$")
+
+
+@dataclass(frozen=True)
+class Found:
+    text: str
+    fluency: float
+    forced: bool
+    """The model did not reach the keyword by itself."""
 
 
 class SentenceSearch:
-    """One request for sentences. `others` are the texts that they must not echo."""
+    """One request for sentences."""
 
     def __init__(
-        self, model: LanguageModel, vocabulary: Vocabulary, keyword: str, others: Iterable[str]
+        self,
+        model: LanguageModel,
+        vocabulary: Vocabulary,
+        brief: Brief,
+        steering: Sequence[Steering],
     ) -> None:
-        self._model = model
-        self._vocabulary = vocabulary
-        self._keyword = keyword
+        self._model, self._vocabulary, self._brief = model, vocabulary, brief
+        self._steering = steering
+        keyword = brief.keyword
         self._constraint = KeywordConstraint(keyword, model.tokenizer) if keyword else None
-        self._allowed = vocabulary.prose
-        self._others: list[str] = []
-        self._followers: dict[tuple[str, ...], list[int]] = defaultdict(list)
-        for text in filter(None, others):
-            self._remember(text)
+        self._allowed = vocabulary.only_prose
         self._keyword_tokens = self._constraint.longest if self._constraint else 0
         self.budget = _MOST_TOKENS + self._keyword_tokens
 
     def run(
-        self, prompt: Sequence[int], count: int, sampling: Sampling, progress: Progress
-    ) -> dict[str, float]:
-        """Different sentences, at least `count` if they can be had, each with its fluency."""
-        generator = torch.Generator().manual_seed(sampling.seed)
-        found: dict[str, float] = {}
+        self,
+        prompt: Sequence[int],
+        count: int,
+        sampling: Sampling,
+        progress: Progress,
+    ) -> list[Found]:
+        """Different sentences, at least `count` if they can be had."""
+        generator = np.random.default_rng(sampling.seed)
+        found: list[Found] = []
 
-        def attempt(candidates: list[Candidate], temperature: float) -> None:
-            choose = partial(draw, temperature=temperature, generator=generator)
+        def attempt(candidates: list[Candidate], choose: Callable[[Floats], int]) -> None:
             sample(
                 self._model, prompt, candidates, self, choose,
-                lambda: progress(_first_sentence(candidates[0].text)),
+                lambda: progress(first_sentence(candidates[0].text)),
             )  # fmt: skip
             for candidate in sorted(candidates, key=lambda c: -c.fluency):
-                if self._accepts(sentence := _first_sentence(candidate.text)):
-                    found[sentence] = candidate.fluency
-                    self._remember(sentence)
+                text = first_sentence(candidate.text)
+                if self._brief.is_met(text) and self._brief.allows(text, [f.text for f in found]):
+                    found.append(Found(text, candidate.fluency, bool(candidate.script)))
 
         for round_number in range(_ROUNDS):
             if round_number == _FIRST_PLAIN_ROUND:
                 # A weak model trips over quotes and symbols, and can still write without them.
-                self._allowed = self._vocabulary.plain_prose
+                self._allowed = self._vocabulary.only_plain_prose
             temperature = temperature_for(sampling.creativity) + 0.2 * round_number
-            candidates = [Candidate() for _ in range(max(3, count + 1))]
-            attempt(candidates, temperature)
+            choose = partial(draw, temperature=temperature, generator=generator)
+            candidates = [Candidate() for _ in range(max(_CANDIDATES, count))]
+            attempt(candidates, choose)
             if len(found) < count and self._constraint:
-                missed = [c for c in candidates if not self._has_keyword(_first_sentence(c.text))]
+                missed = [c for c in candidates if not self._brief.is_met(first_sentence(c.text))]
                 if retries := self._constraint.rewind(missed):
-                    attempt(retries, temperature)
+                    attempt(retries, choose)
             if len(found) >= count:
                 break
         if not found:
-            wanted = f" with {self._keyword!r}" if self._keyword else ""
-            raise PlanWriteError(
-                f"{self._model.name} could not write a whole, new sentence{wanted}. "
-                "Try another seed, keyword or model."
-            )
+            raise self._brief.failure(self._model.name)
         return found
 
-    def steer(self, candidate: Candidate, log_probs: Tensor) -> Tensor:
+    def steer(self, candidate: Candidate, log_probs: Floats) -> Floats:
         vocabulary, text, step = self._vocabulary, candidate.text.strip(), len(candidate.tokens)
-        allowed = self._allowed if step else self._allowed & vocabulary.sentence_start
-        scores = log_probs.masked_fill(~allowed, -math.inf)
+        scores = log_probs + self._allowed
+        if not step:
+            scores += vocabulary.only_sentence_start
         if not is_whole(text):
-            scores[vocabulary.line_break] = -math.inf
+            scores[vocabulary.line_break] = -np.inf
         if candidate.script and step == len(candidate.script):
-            scores[vocabulary.inside_word] = -math.inf  # "car" must not become "carpet".
+            scores[vocabulary.inside_word] = -np.inf  # "car" must not become "carpet".
         overrun = step - _USUAL_TOKENS - self._keyword_tokens
         if overrun > 0:
             ending = vocabulary.line_break if is_whole(text) else vocabulary.full_stop
             scores[ending] += _ENDING_PRESSURE * overrun
-        scores[self._followers.get(tuple(words(text)[-3:]), [])] -= _REPEAT_PENALTY
+        for steering in self._steering:
+            steering.adjust(candidate, scores)
         if self._constraint:
             self._constraint.encourage(candidate, log_probs, scores)
         return scores
 
     def is_over(self, candidate: Candidate) -> bool:
+        text = candidate.text
         if len(candidate.tokens) <= len(candidate.script):
             return False
-        if "\n" in candidate.text or len(candidate.tokens) >= self.budget:
+        if "\n" in text or len(candidate.tokens) >= self.budget:
             return True
-        sentences = split_sentences(candidate.text)
+        if _SURE_END.search(text) and is_whole(text.strip()):
+            return True
+        sentences = split_sentences(text)
         return len(sentences) > (2 if sentences and may_take_speech_tag(sentences[0]) else 1)
-
-    def _has_keyword(self, sentence: str) -> bool:
-        return self._constraint is None or self._constraint.is_met(sentence)
-
-    def _accepts(self, sentence: str) -> bool:
-        return (
-            is_whole(sentence)
-            and len(sentence.split()) >= _FEWEST_WORDS
-            and self._has_keyword(sentence)
-            and all(similarity(sentence, other) < _ECHO for other in self._others)
-        )
-
-    def _remember(self, text: str) -> None:
-        self._others.append(text)
-        said = words(text)
-        for index in range(3, len(said)):
-            if said[index] not in words(self._keyword):
-                run = tuple(said[index - 3 : index])
-                self._followers[run] += self._vocabulary.spelling(said[index])
-
-
-def _first_sentence(text: str) -> str:
-    return next(iter(split_sentences(text.partition("\n")[0])), "")

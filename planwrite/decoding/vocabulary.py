@@ -1,28 +1,34 @@
-"""Classes of tokens, as masks over a model's vocabulary."""
+"""Classes of tokens in a model's vocabulary."""
 
 import re
+from collections.abc import Iterable
 
-import torch
-from torch import Tensor
+import numpy as np
+from numpy.typing import NDArray
 
-from planwrite.models.interface import Tokenizer
+from planwrite.models.interface import Floats, Tokenizer
+from planwrite.text.forms import forms
 
 _PROSE = r"""(?:[^\W_]|[.,;:!?'"‘’“”…—–$£€%&\ufffd-])"""
+_LINE_BREAK = r" ?\n\s*"
+_FULL_STOP = r"""[.!?]["”]?(\n\s*)?"""
+_TELLING_PIECE = 5
 
 
 class Vocabulary:
+    """A class is either a list of its tokens, or a score to add that rules out all the others."""
+
     def __init__(self, tokenizer: Tokenizer) -> None:
-        self._pieces = tokenizer.pieces
-        self.line_break = self._mask(r" ?\n\s*")
-        self.full_stop = self._mask(r"""[.!?]["”]?(\n\s*)?""")
-        self.prose = self._mask(rf" ?{_PROSE}+| ") | self.line_break | self.full_stop
-        self.plain_prose = self._mask(r" ?[A-Za-z]+|[,.]") | self.line_break
-        self.sentence_start = self._mask(r""" ["“]?[A-ZÀ-Þ]\w*| ["“]""")
-        self.word_start = self._mask(r" [a-z]+")
-        self.lower_case = self._mask(r"[a-z]+")
-        self.inside_word = self._mask(r"[\w\ufffd-].*")
+        self.tokenizer = tokenizer
+        self.line_break = np.flatnonzero(self._matches(_LINE_BREAK))
+        self.full_stop = np.flatnonzero(self._matches(_FULL_STOP))
+        self.inside_word = np.flatnonzero(self._matches(r"[\w\ufffd-].*"))
+        self.only_prose = self._only(rf" ?{_PROSE}+| |{_LINE_BREAK}|{_FULL_STOP}")
+        self.only_plain_prose = self._only(rf" ?[A-Za-z]+|[,.]|{_LINE_BREAK}")
+        self.only_sentence_start = self._only(r""" ["“]?[A-ZÀ-Þ]\w*| ["“]""")
+        self.only_word_start = self._only(r" [a-z]+")
         self._by_word: dict[str, list[int]] = {}
-        for token, piece in enumerate(self._pieces):
+        for token, piece in enumerate(tokenizer.pieces):
             if piece.startswith(" "):
                 self._by_word.setdefault(piece[1:].lower(), []).append(token)
 
@@ -30,6 +36,19 @@ class Vocabulary:
         """The tokens that are this whole word, in any case."""
         return self._by_word.get(word.lower(), [])
 
-    def _mask(self, pattern: str) -> Tensor:
+    def beginnings(self, words: Iterable[str]) -> list[int]:
+        """The tokens that are a form of one of the words, or enough of one to tell it by."""
+        tokens = set()
+        for form in (form for word in words for form in forms(word)):
+            tokens.update(self.spelling(form))
+            for first in self.tokenizer.encode(f" {form}")[:1]:
+                if len(self.tokenizer.pieces[first]) >= _TELLING_PIECE and " " not in form:
+                    tokens.add(first)
+        return sorted(tokens)
+
+    def _matches(self, pattern: str) -> NDArray[np.bool_]:
         matches = re.compile(pattern).fullmatch
-        return torch.tensor([bool(matches(piece)) for piece in self._pieces])
+        return np.array([bool(matches(piece)) for piece in self.tokenizer.pieces])
+
+    def _only(self, pattern: str) -> Floats:
+        return np.where(self._matches(pattern), 0, -np.inf).astype(np.float32)

@@ -1,6 +1,6 @@
 """Choose the device and number format, and know how much memory there is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from torch import Tensor, nn
 
 from planwrite.errors import PlanWriteError
 
-_WORKING_ROOM = 1.25
+# For each parameter, beside the parameter itself: the cache and the activations.
+_WORKING_BYTES = 0.7
 _SMALLER = (
     "Close other programs, or choose a smaller model such as HuggingFaceTB/SmolLM2-360M-Instruct."
 )
@@ -37,14 +38,19 @@ def _cpu_has_bfloat16() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def choose_dtype(name: str, parameters: int, device: str) -> torch.dtype:
-    """The fastest format that fits. Refuses a model that would run the machine out of memory."""
-    choices = [torch.bfloat16]
-    if device == "cpu" and not _cpu_has_bfloat16():
-        choices.insert(0, torch.float32)
+def float_formats(device: str) -> list[torch.dtype]:
+    """The fastest first."""
+    slow_bfloat16 = device == "cpu" and not _cpu_has_bfloat16()
+    return [torch.float32, torch.bfloat16] if slow_bfloat16 else [torch.bfloat16]
+
+
+def choose_dtype(
+    name: str, parameters: int, device: str, choices: Sequence[torch.dtype]
+) -> torch.dtype:
+    """The first format that fits. Refuses a model that would run the machine out of memory."""
     free = free_memory(device)
     for dtype in choices:
-        needed = parameters * dtype.itemsize * _WORKING_ROOM
+        needed = parameters * (dtype.itemsize + _WORKING_BYTES)
         if needed <= free:
             return dtype
     raise PlanWriteError(

@@ -3,7 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from torch import Tensor
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.int64]
 
 
 class Tokenizer(Protocol):
@@ -24,19 +28,24 @@ class Branches(Protocol):
     """Several continuations of one prompt, decoded together."""
 
     @property
-    def log_probs(self) -> Tensor:
-        """Next-token log probabilities, [branches, vocabulary], on the CPU."""
+    def log_probs(self) -> Floats:
+        """Next-token log probabilities, [branches, vocabulary]."""
 
     def advance(self, keep: Sequence[int], tokens: Sequence[int]) -> None:
         """Drop all branches but those in `keep`, and add a token to each of these."""
 
 
 class LanguageModel(Protocol):
+    """Several threads may use one at once."""
+
     @property
     def name(self) -> str: ...
 
     @property
     def device(self) -> str: ...
+
+    @property
+    def concurrency(self) -> int: ...
 
     @property
     def context_length(self) -> int: ...
@@ -47,4 +56,7 @@ class LanguageModel(Protocol):
     def branch(self, prompt: Sequence[int], count: int, pulse: Callable[[], None]) -> Branches:
         """Read the prompt, calling `pulse` now and then so that the caller can interrupt."""
 
-    def log_likelihood(self, prompt: Sequence[int], continuation: Sequence[int]) -> float: ...
+    def log_likelihoods(
+        self, texts: Sequence[tuple[Sequence[int], Sequence[int]]], pulse: Callable[[], None]
+    ) -> list[float]:
+        """For each prompt and continuation, the log probability of the continuation."""

@@ -7,48 +7,79 @@ from typing import Any
 
 import torch
 import transformers
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedConfig
 
 from planwrite.errors import PlanWriteError, first_line
-from planwrite.models import hardware
+from planwrite.models import gpu, hardware
+from planwrite.models.batched import BatchedModel
+from planwrite.models.cpu import llama
 from planwrite.models.download import Report, locate
+from planwrite.models.interface import LanguageModel
 from planwrite.models.pretrained import PretrainedModel
+from planwrite.models.tokenizer import PlainTokenizer
+
+CACHE_TOKENS = 8192
+_UNSTATED_CONTEXT = 2048
 
 
-def load_model(name: str, report: Report) -> PretrainedModel:
+def load_model(name: str, report: Report) -> LanguageModel:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     device = hardware.best_device()
     with _explained(name), hardware.memory_errors_explained():
-        folder = locate(name, report, approve=lambda folder: _dtype_for(name, folder, device))
+        folder = locate(name, report, lambda folder: _dtype_for(name, _config(folder), device))
         report("loading", 0, 0)
-        loaded: Any = AutoModelForCausalLM.from_pretrained(
-            folder,
-            dtype=_dtype_for(name, folder, device),
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-        network, found = loaded
-        if found["missing_keys"]:
-            raise ValueError("some of its weights are missing")
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        if not tokenizer.decode(tokenizer.encode("story"), skip_special_tokens=True):
-            raise ValueError("its tokenizer is missing")
+        config = _config(folder)
+        text = config.get_text_config()
+        context = getattr(text, "max_position_embeddings", None) or _UNSTATED_CONTEXT
+        tokenizer = _tokenizer(folder, text.vocab_size)
+        dtype = _dtype_for(name, config, device, llama.has_weights(folder))
+        if dtype == torch.int8:
+            int8 = llama.Int8Llama(config, folder, CACHE_TOKENS, lambda: report("loading", 0, 0))
+            return BatchedModel(name, int8, tokenizer, context)
+        network = _network(folder, dtype).to(device)
+        if device == "cuda" and gpu.can_run(config):
+            return BatchedModel(name, gpu.GraphedNetwork(network, CACHE_TOKENS), tokenizer, context)
         if device == "cpu":
             hardware.pack_for_cpu(network)
-        return PretrainedModel(name, network.to(device), tokenizer)
+        return PretrainedModel(name, network, tokenizer, context)
 
 
-def _dtype_for(name: str, folder: Path, device: str) -> torch.dtype:
+def _config(folder: Path) -> PreTrainedConfig:
     if not (folder / "config.json").exists():
         raise ValueError("it has no config.json")
-    config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    config: PreTrainedConfig = AutoConfig.from_pretrained(folder, trust_remote_code=False)
     kinds = config.architectures or []
     if config.is_encoder_decoder or any(kind.endswith("ForMaskedLM") for kind in kinds):
         raise ValueError("it is not a causal model")
+    return config
+
+
+def _dtype_for(
+    name: str, config: PreTrainedConfig, device: str, safetensors: bool = True
+) -> torch.dtype:
     with torch.device("meta"):
         skeleton = AutoModelForCausalLM.from_config(config, trust_remote_code=False)
-    return hardware.choose_dtype(name, skeleton.num_parameters(), device)
+    eight_bit = device == "cpu" and safetensors and llama.can_run(config)
+    choices = [torch.int8] if eight_bit else hardware.float_formats(device)
+    return hardware.choose_dtype(name, skeleton.num_parameters(), device, choices)
+
+
+def _tokenizer(folder: Path, vocabulary_size: int) -> PlainTokenizer:
+    tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    if not tokenizer.decode(tokenizer.encode("story"), skip_special_tokens=True):
+        raise ValueError("its tokenizer is missing")
+    return PlainTokenizer(tokenizer, vocabulary_size)
+
+
+def _network(folder: Path, dtype: torch.dtype) -> Any:
+    loaded: Any = AutoModelForCausalLM.from_pretrained(
+        folder, dtype=dtype, trust_remote_code=False, output_loading_info=True
+    )
+    network, found = loaded
+    if found["missing_keys"]:
+        raise ValueError("some of its weights are missing")
+    return network
 
 
 @contextmanager

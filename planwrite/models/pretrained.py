@@ -1,15 +1,15 @@
 """A transformers causal model, with the caches of recent prompts kept for reuse."""
 
 import copy
+import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
-from torch import Tensor
-from transformers import DynamicCache, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import DynamicCache, PreTrainedModel
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
-from planwrite.models.tokenizer import PlainTokenizer
+from planwrite.models.interface import Floats, Tokenizer
 
 # Prompts are always read in the same blocks, so rounding, and with it the story that a seed
 # gives, does not depend on what happened to be cached.
@@ -17,20 +17,17 @@ _BLOCK = 32
 _PROMPTS_KEPT = 4
 # Prompts that agree this far are of one kind, and take turns with one cache.
 _KIND_TOKENS = 64
-_UNSTATED_CONTEXT = 2048
 
 
 class PretrainedModel:
+    concurrency = 1
+
     def __init__(
-        self, name: str, network: PreTrainedModel, tokenizer: PreTrainedTokenizerBase
+        self, name: str, network: PreTrainedModel, tokenizer: Tokenizer, context_length: int
     ) -> None:
-        config = network.config.get_text_config()
-        self.name = name
-        self.device = network.device.type
-        self.context_length: int = (
-            getattr(config, "max_position_embeddings", None) or _UNSTATED_CONTEXT
-        )
-        self.tokenizer = PlainTokenizer(tokenizer, config.vocab_size)
+        self.name, self.device, self.tokenizer = name, network.device.type, tokenizer
+        self.context_length = context_length
+        self._turn = threading.Lock()
         self._network = network.eval()
         self._recent: dict[tuple[int, ...], tuple[list[int], DynamicCache]] = {}
         with torch.inference_mode():
@@ -42,17 +39,24 @@ class PretrainedModel:
 
     @torch.inference_mode()
     def branch(self, prompt: Sequence[int], count: int, pulse: Callable[[], None]) -> "_Branches":
-        cache, unread = self._read_blocks(prompt, pulse)
-        log_probs, cache = _forward(self._network, [unread], cache)
+        with self._turn:
+            cache, unread = self._read_blocks(prompt, pulse)
+            log_probs, cache = _forward(self._network, [unread], cache)
         cache.reorder_cache(torch.zeros(count, dtype=torch.long))
-        return _Branches(self._network, cache, log_probs[:, -1].expand(count, -1))
+        return _Branches(self._network, self._turn, cache, log_probs[:, -1].repeat(count, 0))
 
     @torch.inference_mode()
-    def log_likelihood(self, prompt: Sequence[int], continuation: Sequence[int]) -> float:
-        cache, unread = self._read_blocks(prompt, lambda: None)
-        tokens = [*unread, *continuation[:-1]]
-        log_probs, _ = _forward(self._network, [tokens], cache, keep=len(continuation))
-        return float(log_probs[0, range(len(continuation)), list(continuation)].sum())
+    def log_likelihoods(
+        self, texts: Sequence[tuple[Sequence[int], Sequence[int]]], pulse: Callable[[], None]
+    ) -> list[float]:
+        totals = []
+        for prompt, continuation in texts:
+            with self._turn:
+                cache, unread = self._read_blocks(prompt, pulse)
+                tokens = [*unread, *continuation[:-1]]
+                log_probs, _ = _forward(self._network, [tokens], cache, keep=len(continuation))
+            totals.append(float(log_probs[0, range(len(continuation)), list(continuation)].sum()))
+        return totals
 
     def _read_blocks(
         self, prompt: Sequence[int], pulse: Callable[[], None]
@@ -83,21 +87,24 @@ class PretrainedModel:
 
 
 class _Branches:
-    def __init__(self, network: PreTrainedModel, cache: Any, log_probs: Tensor) -> None:
-        self._network, self._cache, self.log_probs = network, cache, log_probs
+    def __init__(
+        self, network: PreTrainedModel, turn: threading.Lock, cache: Any, log_probs: Floats
+    ) -> None:
+        self._network, self._turn, self._cache, self.log_probs = network, turn, cache, log_probs
 
     @torch.inference_mode()
     def advance(self, keep: Sequence[int], tokens: Sequence[int]) -> None:
         if len(keep) < len(self.log_probs):
             self._cache.reorder_cache(torch.tensor(keep))
-        log_probs, self._cache = _forward(self._network, [[t] for t in tokens], self._cache)
+        with self._turn:
+            log_probs, self._cache = _forward(self._network, [[t] for t in tokens], self._cache)
         self.log_probs = log_probs[:, -1]
 
 
 def _forward(
     network: PreTrainedModel, tokens: list[list[int]], cache: Any, keep: int = 1
-) -> tuple[Tensor, Any]:
+) -> tuple[Floats, Any]:
     """Log probabilities at the last `keep` positions, [rows, keep, vocabulary], and the cache."""
     inputs = torch.tensor(tokens, device=network.device)
     output = network(inputs, cache=cache, use_cache=True, logits_to_keep=keep)
-    return output.logits[:, -keep:].float().log_softmax(-1).cpu(), output.cache
+    return output.logits[:, -keep:].float().log_softmax(-1).cpu().numpy(), output.cache

@@ -22,9 +22,10 @@ class JobRecord:
     error: str | None
     lease: str | None
     attempts: int
+    background: bool
 
 
-_COLUMNS = jobs.c["id", "draft_id", "steps", "partial", "error", "lease", "attempts"]
+_COLUMNS = jobs.c["id", "draft_id", "steps", "partial", "error", "lease", "attempts", "background"]
 _UNCLAIMED = {"lease": None, "lease_until": 0, "attempts": 0, "partial": ""}
 
 
@@ -55,11 +56,22 @@ class Jobs:
         rows = self._connection.execute(query.where(drafts.c.study_id == study_id))
         return {row.draft_id: row.error for row in rows}
 
-    def claim(self) -> JobRecord | None:
-        """A person's job before a study's, and the shortest first: a suggestion before a story."""
-        now = time.time()
-        waiting = sa.select(jobs.c.id).where(jobs.c.error.is_(None), jobs.c.lease_until < now)
-        waiting = waiting.order_by(jobs.c.background, jobs.c.steps_left, jobs.c.created_at).limit(1)
+    def someone_waits(self) -> bool:
+        """Whether a person's job is queued or running."""
+        theirs = sa.exists().where(~jobs.c.background, jobs.c.error.is_(None))
+        return bool(self._connection.scalar(sa.select(theirs)))
+
+    def claim(self, *, background: bool = True) -> JobRecord | None:
+        """The shortest first, and one of a draft at a time. A study's only if no person waits."""
+        now, running = time.time(), jobs.alias()
+        waiting = sa.select(jobs.c.id).where(
+            jobs.c.error.is_(None),
+            jobs.c.background == (background and not self.someone_waits()),
+            jobs.c.draft_id.not_in(
+                sa.select(running.c.draft_id).where(running.c.lease_until >= now)
+            ),
+        )
+        waiting = waiting.order_by(jobs.c.steps_left, jobs.c.created_at).limit(1)
         job_id = self._connection.scalar(waiting.with_for_update(skip_locked=True))
         if job_id is None:
             return None
@@ -70,7 +82,9 @@ class Jobs:
         return JobRecord(*self._connection.execute(claim.returning(*_COLUMNS)).one())
 
     def renew(self, job: JobRecord, partial: str) -> bool:
-        """False if the job was stopped, or has passed to another worker."""
+        """False if the job was stopped, has passed to another worker, or must give way."""
+        if job.background and self.someone_waits():
+            return False
         return self._update_held(job, partial=partial, lease_until=time.time() + LEASE_SECONDS)
 
     def release(self, job: JobRecord, steps: list[Document], error: str | None = None) -> bool:

@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from lemminflect import getAllInflections, getAllInflectionsOOV, getAllLemmas
 
+from planwrite.text.words import content_words
+
 
 def in_dictionary(word: str) -> bool:
     return bool(getAllLemmas(word))
@@ -16,6 +18,30 @@ def roots(word: str) -> frozenset[str]:
     word = word.lower()
     lemmas = {lemma for group in getAllLemmas(word).values() for lemma in group}
     return frozenset({word, *(lemmas or {word.removesuffix("s")})})
+
+
+def meanings(text: str) -> set[str]:
+    """The text's content words, each by its shortest root."""
+    return {min(roots(word), key=lambda root: (len(root), root)) for word in content_words(text)}
+
+
+def parts_of_speech(word: str) -> set[str]:
+    return set(getAllLemmas(word))
+
+
+@lru_cache(maxsize=4096)
+def verb_tense(word: str, after: str) -> int:
+    """-1 for a verb that is surely past, 1 for one that is surely present, or else 0."""
+    if word in ("is", "are", "am", "has", "does"):
+        return 1
+    lemmas = getAllLemmas(word)
+    for lemma in lemmas.get("VERB", ()):
+        table = getAllInflections(lemma, upos="VERB")
+        if word != lemma and word in table.get("VBD", ()):
+            return -1
+        if word in table.get("VBZ", ()) and ("NOUN" not in lemmas or after in ("he", "she", "it")):
+            return 1
+    return 0
 
 
 def _inflect(word: str) -> set[str]:

@@ -53,6 +53,11 @@ def split_sentences(text: str) -> list[str]:
     return sentences
 
 
+def first_sentence(text: str) -> str:
+    """Of the text's first line."""
+    return next(iter(split_sentences(text.partition("\n")[0])), "")
+
+
 def _continues(sentence: str, piece: str) -> bool:
     if has_open_quote(sentence):
         # A stray quotation mark must not swallow the rest of the paragraph.

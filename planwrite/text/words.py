@@ -19,12 +19,33 @@ more most much many few less own same quite rather really soon later finally sud
 get gets got getting go goes went going gone said says mr mrs ms dr
 """
 STOPWORDS = frozenset(_FUNCTION_WORDS.split())
+_VAGUE_WORDS = """
+find make take give come want try use put keep let look see become turn end start begin decide
+happen seem need ask tell know feel thing way time day lot bit kind good great nice new big little
+right wrong back away instead okay ok well able enough first last next two three people person
+man woman friend happy perfect successful success hope long wish dream
+spend together early late rid group member thanks create realize eager excited excite reveal
+hidden high happiness manage discover learn stay avoid
+"""
+VAGUE_WORDS = frozenset(_VAGUE_WORDS.split())
+"""Words that say too little of a plot to be good keywords."""
 
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
+_WORD_OR_MARK = re.compile(r"\w+(?=n't\b)|n't\b|'(?:s|d|m|ll|re|ve)\b|\w+(?:[-.,:]\w+)*|\.{3}|\S")
 
 
 def words(text: str) -> list[str]:
     return _WORD.findall(text.lower())
+
+
+def words_and_marks(text: str) -> list[str]:
+    """Lower-cased, and cut as ROCStories is: `did n't`, `tom 's`, and each mark on its own."""
+    return _WORD_OR_MARK.findall(text.lower().replace("’", "'"))
+
+
+def runs(text: str, length: int) -> list[tuple[str, ...]]:
+    said = words_and_marks(text)
+    return [tuple(said[start : start + length]) for start in range(len(said) - length + 1)]
 
 
 def content_words(text: str) -> set[str]:

@@ -35,7 +35,7 @@ def draft_routes() -> list[Route]:
 
 
 def _model_status(name: str) -> dict[str, object]:
-    return asdict(services().worker.slot.status_of(name or settings.default_model()))
+    return asdict(services().worker.status_of(name or settings.default_model()))
 
 
 def _show_default_model(_request: Request, _body: bytes) -> Response:
@@ -54,7 +54,7 @@ def _act(request: Request, body: bytes) -> Response:
     act(services().database, request.path_params["draft"], action, request.path_params["request"])
     if isinstance(action, Configure) and action.model is not None:
         services().worker.expect(action.model.strip())
-    services().worker.wake()
+    services().worker.follow(request.path_params["draft"], getattr(action, "target", ""))
     return _show(request, body)
 
 

@@ -11,6 +11,7 @@ from planwrite.writing.starting import (
     new_draft,
     pasted_draft,
 )
+from planwrite.writing.style import new_style
 
 _SCHEMA_CAPTIONS: dict[Schema, str] = {
     "static": "Plan a word for every sentence, then write",
@@ -39,10 +40,17 @@ def title_form() -> tuple[Draft, bool] | None:
             help="About 40 sentences make 500 words.",
             width=320,
         )
+        with st.expander("Tone, characters and words to avoid"):
+            tone = st.text_input("Tone or genre", placeholder="gothic horror")
+            characters = st.text_input("Characters", placeholder="Ana, a vet; Bo, her brother")
+            avoid = st.text_input("Words to avoid", placeholder="suddenly, magical")
         with st.container(horizontal=True):
             begin = st.form_submit_button("Start", type="primary")
             blank = st.form_submit_button("Start with a blank page")
-    return (new_draft(title, schema, sentences=sentences), begin) if begin or blank else None
+    if not (begin or blank):
+        return None
+    style = new_style(tone, characters, avoid)
+    return new_draft(title, schema, sentences=sentences, style=style), begin
 
 
 def paste_form() -> Draft | None:

@@ -7,6 +7,7 @@ from planwrite.writing import actions, editing
 from planwrite.writing.schemas import steps_for
 from planwrite.writing.starting import SENTENCES_PER_OUTLINE_PART
 from planwrite.writing.stored import StoredDraft, read_offer
+from planwrite.writing.style import new_style
 
 
 def act(database: Database, draft_id: str, action: actions.Action, request_id: str = "") -> None:
@@ -66,6 +67,11 @@ def _configure(stored: StoredDraft, action: actions.Configure) -> None:
     if action.model is not None:
         draft.model = limits.check_model_name(action.model)
         stored.transaction.jobs.retry(stored.id)
+    draft.style = new_style(
+        draft.style.tone if action.tone is None else action.tone,
+        draft.style.characters if action.characters is None else action.characters,
+        draft.style.avoid if action.avoid is None else action.avoid,
+    )
     limits.check_sampling(draft.seed, draft.creativity)
     stored.save("settings")
 

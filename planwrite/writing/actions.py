@@ -60,6 +60,9 @@ class Configure:
     seed: int | None = None
     creativity: float | None = None
     model: str | None = None
+    tone: str | None = None
+    characters: str | None = None
+    avoid: str | None = None
     kind: Literal["configure"] = "configure"
 
 

@@ -73,8 +73,8 @@ class StoryFile:
 
     def _check_same_request(self, draft: Draft, story: dict[str, Any]) -> None:
         asked = draft.to_story(draft.model).to_dict()
-        for key in ("schema", "creativity", "storyline", "outline"):
-            left_to_model = isinstance(asked[key], list) and not any(asked[key])
+        for key in ("schema", "creativity", "tone", "characters", "avoid", "storyline", "outline"):
+            left_to_model = key in ("storyline", "outline") and not any(asked[key])
             if not left_to_model and asked[key] != story[key]:
                 raise self._mixed(key)
         if len(asked["sentences"]) != len(story["sentences"]):

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from planwrite.errors import PlanWriteError
-from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, Schema, Story
+from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, Schema, Story, Style
 from planwrite.text.forms import find_keyword
 
 Author = Literal["person", "model", "edited"]
@@ -34,6 +34,10 @@ class Version:
     model: str = ""
     model_text: str = ""
     """What the model wrote, before any edit."""
+    missed: bool = False
+    """A model server wrote it without the keyword."""
+    idea: str = ""
+    """Of a keyword: the event that the planner had in mind."""
 
 
 @dataclass
@@ -64,6 +68,8 @@ class Beat:
     cue_source: CueSource = "person"
     sentences: list[Sentence] = field(default_factory=lambda: [Sentence()])
     id: str = field(default_factory=_new_id)
+    idea: str = ""
+    """What the planner meant by the keyword. It is dropped when anything before it changes."""
 
     @property
     def is_cue_protected(self) -> bool:
@@ -80,6 +86,7 @@ class Draft:
     creativity: float = DEFAULT_CREATIVITY
     model: str = ""
     """Empty for the default model."""
+    style: Style = Style()
 
     @staticmethod
     def from_document(document: dict[str, Any]) -> "Draft":
@@ -118,7 +125,8 @@ class Draft:
         beat, sentence = self.locate(target)
         if target == sentence.id:
             return sentence.version
-        return Version(beat.cue, "person" if beat.cue_source == "person" else "model")
+        author: Author = "person" if beat.cue_source == "person" else "model"
+        return Version(beat.cue, author, idea=beat.idea)
 
     def is_stale(self, beat: Beat, sentence: Sentence) -> bool:
         """Whether the plan has changed under this sentence."""
@@ -128,6 +136,11 @@ class Draft:
             self.has_keywords and find_keyword(beat.cue, sentence.text)
         )
         return sentence.moved or not fits
+
+    def has_missed(self, beat: Beat, sentence: Sentence) -> bool:
+        version = sentence.version
+        lacks = version.written_for == beat.cue and not find_keyword(beat.cue, version.text)
+        return version.missed and version.author == "model" and lacks
 
     def to_story(self, model: str) -> Story:
         cues = [beat.cue for beat in self.beats]
@@ -141,6 +154,10 @@ class Draft:
             outline=cues if self.schema == "outline" else [],
             sentences=[sentence.text for _, sentence in self.slots],
             creativity=self.creativity,
+            tone=self.style.tone,
+            characters=list(self.style.characters),
+            avoid=list(self.style.avoid),
+            missed=[index for index, slot in enumerate(self.slots) if self.has_missed(*slot)],
         )
 
 

@@ -30,10 +30,13 @@ def put(draft: Draft, target: str, version: Version) -> list[Offer]:
     old = draft.version_of(target)
     if target == TITLE:
         draft.title = version.text
+        _forget_ideas(draft, 0)
     else:
         beat, sentence = draft.locate(target)
+        if version.author != "model" or (old.text and target == beat.id):
+            _forget_ideas(draft, draft.beats.index(beat))
         if target == beat.id:
-            beat.cue = version.text
+            beat.cue, beat.idea = version.text, version.idea
             beat.cue_source = "model" if version.author == "model" else "person"
         elif sentence.locked:
             raise PlanWriteError("That sentence is locked. Unlock it to change it.")
@@ -125,6 +128,7 @@ def delete(draft: Draft, target: str, confirmed: bool) -> None:
     limits.check_length(len(draft.slots) - len(doomed))
     beat.sentences = [s for s in beat.sentences if s not in doomed]
     if not beat.sentences:
+        _forget_ideas(draft, draft.beats.index(beat))
         draft.beats.remove(beat)
 
 
@@ -133,6 +137,7 @@ def move_beat(draft: Draft, target: str, before: str) -> None:
     source, destination = draft.beats.index(beat), _position(draft, before)
     if destination in (source, source + 1):
         return
+    _forget_ideas(draft, min(source, destination))
     draft.beats.insert(destination - (destination > source), draft.beats.pop(source))
     for sentence in beat.sentences:
         sentence.moved = draft.schema != "direct"
@@ -141,7 +146,14 @@ def move_beat(draft: Draft, target: str, before: str) -> None:
 def keep(draft: Draft, target: str) -> None:
     """Accept an out-of-date sentence as it is."""
     beat, sentence = draft.locate(target)
-    sentence.version, sentence.moved = replace(sentence.version, written_for=beat.cue), False
+    kept = replace(sentence.version, written_for=beat.cue, missed=False)
+    sentence.version, sentence.moved = kept, False
+
+
+def _forget_ideas(draft: Draft, first: int) -> None:
+    """The planner's plot must not outlive a change to what it followed from."""
+    for beat in draft.beats[first:]:
+        beat.idea = ""
 
 
 def _position(draft: Draft, before: str) -> int:

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 
 from planwrite.errors import PlanWriteError
-from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, SCHEMAS, Schema
+from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, SCHEMAS, Schema, Style
 from planwrite.text import limits
 from planwrite.text.rake import extract_storyline
 from planwrite.text.sentences import split_sentences
@@ -32,6 +32,7 @@ def new_draft(
     seed: int | None = None,
     creativity: float = DEFAULT_CREATIVITY,
     model: str = "",
+    style: Style = Style(),
 ) -> Draft:
     title = limits.check_title(title)
     seed = random_seed() if seed is None else seed
@@ -53,7 +54,7 @@ def new_draft(
     else:
         length = limits.check_length(len(keywords) or sentences or DEFAULT_SENTENCES)
         beats = [Beat(keyword) for keyword in keywords or [""] * length]
-    return Draft(title, schema, beats, seed, creativity, limits.check_model_name(model))
+    return Draft(title, schema, beats, seed, creativity, limits.check_model_name(model), style)
 
 
 def pasted_draft(title: str, text: str) -> Draft:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from planwrite.story import CoWriter, Passage, Place, Progress, Sampling
+from planwrite.text.forms import find_keyword
 from planwrite.writing.draft import Draft, Version
 from planwrite.writing.editing import Offer, put
 
@@ -43,9 +44,19 @@ def generate(
     # Its own seed for each step: a story does not depend on what else the model has been asked.
     key = f"{draft.seed} {draft.title} {step.kind} {place.passage} {place.sentence} {len(seen)}"
     seed = int.from_bytes(hashlib.sha256(key.encode()).digest()[:4])
-    ask = writer.plan if step.kind == "plan" else writer.write
-    texts = ask(place, step.suggestions or 1, Sampling(seed, draft.creativity), progress)
-    return [Version(text, "model", place.cue, writer.name, text) for text in texts]
+    request = place, step.suggestions or 1, Sampling(seed, draft.creativity), progress
+    if step.kind == "plan":
+        cues = writer.plan(*request)
+        return [Version(c.text, "model", "", writer.name, c.text, idea=c.idea) for c in cues]
+    keyword = place.keyword
+    return [
+        Version(text, "model", place.cue, writer.name, text, _misses(text, keyword))
+        for text in writer.write(*request)
+    ]
+
+
+def _misses(sentence: str, keyword: str) -> bool:
+    return bool(keyword) and not find_keyword(keyword, sentence)
 
 
 def deliver(draft: Draft, step: Step, versions: Sequence[Version]) -> list[Offer]:
@@ -70,14 +81,17 @@ def _place(draft: Draft, steps: Sequence[Step], seen: Sequence[str]) -> Place:
         for b, s in draft.slots[position:]
         if not s.locked and (b.id in leaving or draft.is_stale(b, s))
     }
+    current = draft.version_of(step.target).text
+    # A writer who asks for alternatives wants other ideas than the planner's.
+    unguided = leaving | {beat.id} if step.suggestions or seen or current else leaving
     passages = [
         Passage(
             "" if b.id in leaving else b.cue,
             tuple("" if s.id in leaving else s.text for s in b.sentences),
+            "" if b.id in unguided else b.idea,
         )
         for b in draft.beats
     ]
-    current = draft.version_of(step.target).text
     return Place(
         draft.title,
         draft.schema,
@@ -85,4 +99,5 @@ def _place(draft: Draft, steps: Sequence[Step], seen: Sequence[str]) -> Place:
         draft.beats.index(beat),
         beat.sentences.index(sentence),
         tuple(filter(None, [*seen[-_SEEN_REMEMBERED:], current])),
+        draft.style,
     )

@@ -1,5 +1,6 @@
 """A draft that is open inside one transaction, with its offers and jobs."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
 
@@ -49,9 +50,12 @@ class StoredDraft:
             fresh = offer.reason != "earlier"
             self.transaction.offers.add(self.id, offer.target, document, fresh)
 
-    def texts_seen(self, target: str) -> list[str]:
-        offers = (read_offer(record) for record in self.offers() if record.target == target)
-        return [offer.version.text for offer in offers]
+    def texts_seen(self) -> defaultdict[str, list[str]]:
+        """For each field, the texts that it has held or been offered."""
+        seen = defaultdict(list)
+        for offer in map(read_offer, self.offers()):
+            seen[offer.target].append(offer.version.text)
+        return seen
 
     def queue(self, steps: Iterable[Step], *, background: bool = False) -> None:
         """A repeated step finds its work done and is skipped. Only suggestions would pile up."""

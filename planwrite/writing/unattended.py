@@ -1,27 +1,50 @@
 """Write a whole story with nobody stepping in, by the same steps that the editor uses."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from tqdm import tqdm
 
-from planwrite.story import CoWriter, Story
+from planwrite.story import CoWriter, Progress, Story
 from planwrite.writing.draft import Draft
+from planwrite.writing.lease import Interrupted
 from planwrite.writing.model_slot import ModelSlot
 from planwrite.writing.schemas import steps_for
 from planwrite.writing.steps import deliver, generate
 
 
 def write_whole(
-    draft: Draft, writer: CoWriter, on_sentence: Callable[[], object] = lambda: None
+    draft: Draft,
+    writer: CoWriter,
+    on_sentence: Callable[[], object] = lambda: None,
+    progress: Progress = lambda _: None,
 ) -> Story:
     steps = steps_for(draft, "finish")
     for index, step in enumerate(steps):
-        deliver(draft, step, generate(draft, steps[index:], [], writer, lambda _: None))
+        deliver(draft, step, generate(draft, steps[index:], [], writer, progress))
         if step.kind == "write":
             on_sentence()
     return draft.to_story(writer.name)
+
+
+@contextmanager
+def writing_many(drafts: Sequence[Draft], writer: CoWriter) -> Iterator[Iterator[Story]]:
+    """The stories in order. Several are written at once, until the block ends."""
+    ended = threading.Event()
+
+    def progress(_: str) -> None:
+        if ended.is_set():
+            raise Interrupted
+
+    pool = ThreadPoolExecutor(writer.concurrency)
+    try:
+        yield pool.map(lambda draft: write_whole(draft, writer, progress=progress), drafts)
+    finally:
+        ended.set()
+        pool.shutdown(cancel_futures=True)
 
 
 def load_with_progress(slot: ModelSlot, name: str) -> CoWriter:
@@ -37,4 +60,5 @@ def load_with_progress(slot: ModelSlot, name: str) -> CoWriter:
                 bar.total = total
                 bar.update(done - bar.n)
 
-        return slot.get(name, report)
+        with slot.using(name, report) as writer:
+            return writer

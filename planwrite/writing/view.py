@@ -53,6 +53,9 @@ def _draft(stored: StoredDraft) -> View:
         "schema": draft.schema,
         "seed": draft.seed,
         "creativity": draft.creativity,
+        "tone": draft.style.tone,
+        "characters": "; ".join(draft.style.characters),
+        "avoid": ", ".join(draft.style.avoid),
         "deleted": record.deleted_at is not None,
         "undo": record.label,
         "redo": redo[1] if redo else "",
@@ -61,6 +64,7 @@ def _draft(stored: StoredDraft) -> View:
             {
                 "id": beat.id,
                 "cue": beat.cue,
+                "idea": beat.idea,
                 "offers": offers[beat.id],
                 "sentences": [_sentence(draft, beat, s, offers[s.id]) for s in beat.sentences],
             }
@@ -78,6 +82,7 @@ def _sentence(draft: Draft, beat: Beat, sentence: Sentence, offers: list[View]) 
         "author": sentence.version.author if sentence.text else None,
         "locked": sentence.locked,
         "stale": stale,
+        "missed": draft.has_missed(beat, sentence),
         "mark": mark,
         "betterCue": keyword_of(draft, sentence.text) if strayed else "",
         "offers": offers,
@@ -101,6 +106,8 @@ def _offers(stored: StoredDraft) -> dict[str, list[View]]:
                 "id": record.id,
                 "text": text,
                 "mark": _mark(draft, offer.version.written_for, text),
+                "idea": offer.version.idea,
+                "missed": offer.version.missed,
                 "reason": offer.reason,
                 "fresh": record.fresh,
             }

@@ -1,8 +1,10 @@
-"""The thread that owns the model. It saves each result before any page sees it."""
+"""The threads that use the model. They save each result before any page sees it."""
 
 import logging
 import threading
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from planwrite import settings
 from planwrite.errors import PlanWriteError, first_line
@@ -10,12 +12,19 @@ from planwrite.store.database import Database, StorageError
 from planwrite.store.jobs import JobRecord
 from planwrite.story import CoWriter
 from planwrite.writing.draft import Version
+from planwrite.writing.foresight import Prepared, RememberingWriter, prepare
 from planwrite.writing.lease import Interrupted, Lease
-from planwrite.writing.model_slot import ModelSlot
+from planwrite.writing.model_slot import ModelSlot, ModelStatus, is_remote
 from planwrite.writing.steps import deliver, generate
 from planwrite.writing.stored import StoredDraft, read_steps
 
-_IDLE_SECONDS = 1.0
+LANES = 4
+"""Steps of this many drafts run at once, and the model reads them together."""
+QUIET_SECONDS = 30.0
+"""A study's stories push people's drafts out of the model's cache, so they wait for a lull."""
+_QUIET_SECONDS_TO_SWAP_MODELS = 300.0
+_PAUSE_BEFORE_PREPARING = 1.5
+_IDLE_SECONDS = 0.5
 _MOST_ATTEMPTS = 3
 _log = logging.getLogger(__name__)
 
@@ -23,34 +32,55 @@ _log = logging.getLogger(__name__)
 class Worker:
     def __init__(self, database: Database, slot: ModelSlot | None = None) -> None:
         self.slot = slot or ModelSlot()
+        # A server takes no memory here, so using one does not unload the local model.
+        self._servers: dict[str, ModelSlot] = {}
         self._database = database
+        self._prepared = Prepared()
         self._expected_model = ""
-        self._wake = threading.Event()
+        self._followed: tuple[str, str] | None = None
+        self._last_request = -float("inf")
+        self._studies_wait_until = 0.0
+        self._calls = threading.Semaphore(0)
         self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._serve, name="planwrite-worker", daemon=True)
+        self._threads = [
+            threading.Thread(target=target, name="planwrite-worker", daemon=True)
+            for target in (self._work_ahead, *[self._serve] * LANES)
+        ]
 
     def start(self) -> None:
-        self._thread.start()
+        for thread in self._threads:
+            thread.start()
 
     def close(self) -> None:
         self._closing.set()
-        self._wake.set()
-        self._thread.join(timeout=20)
+        self._calls.release(LANES)
+        deadline = time.monotonic() + 20
+        for thread in self._threads:
+            thread.join(max(0, deadline - time.monotonic()))
 
     def wake(self) -> None:
-        self._wake.set()
+        self._calls.release()
+
+    def follow(self, draft_id: str, focus: str = "") -> None:
+        """A writer has just acted on this draft, at this field."""
+        self._followed, self._last_request = (draft_id, focus), time.monotonic()
+        self.wake()
 
     def expect(self, model: str) -> None:
         """A writer has turned to this model: load it if none is, and give up any other download."""
         self._expected_model = model or settings.default_model()
-        self._wake.set()
+        self.wake()
+
+    def status_of(self, name: str) -> ModelStatus:
+        return self._slot_for(name).status_of(name)
 
     def run_step(self) -> bool:
         """Do one step of the most urgent job. False if there is none."""
         with self._database.transaction() as transaction:
-            job = transaction.jobs.claim()
+            job = transaction.jobs.claim(background=time.monotonic() >= self._studies_wait_until)
         if job is None:
             return False
+        self._note_request(job)
         try:
             with Lease(self._database, job, self._closing) as lease:
                 self._save(job, self._generate(job, lease))
@@ -63,24 +93,57 @@ class Worker:
             self._put_back(
                 job, f"The model failed ({first_line(error)}). Try again, or try another model."
             )
+        self._note_request(job)
         return True
+
+    def prepare_ahead(self) -> None:
+        """Prepare the followed draft's likely next steps, until anybody asks for anything."""
+        followed, asked = self._followed, self._last_request
+        with self._database.transaction(reading=True) as transaction:
+            if not followed or transaction.jobs.someone_waits():
+                return
+            stored = StoredDraft(transaction, transaction.drafts.get(followed[0]))
+            seen = stored.texts_seen()
+        self._followed = None
+        name = stored.draft.model or settings.default_model()
+
+        def progress(_: str) -> None:
+            if self._last_request != asked or self._closing.is_set():
+                raise Interrupted
+
+        # A server may charge for what nobody asked for, and `slot` never holds one.
+        if self.slot.status_of(name).stage == "ready":
+            with self._using(name) as writer:
+                remembering = RememberingWriter(writer, self._prepared)
+                prepare(stored.draft, followed[1], seen, remembering, progress)
 
     def _serve(self) -> None:
         while not self._closing.is_set():
-            self._wake.clear()
             with suppress(StorageError):  # The pages report it, and the job is still there.
                 if self.run_step():
                     continue
-            self._load_ahead()
-            self._wake.wait(_IDLE_SECONDS)
+            self._calls.acquire(timeout=_IDLE_SECONDS * LANES)
+
+    def _work_ahead(self) -> None:
+        while not self._closing.wait(_IDLE_SECONDS):
+            # A failure shows in the slot's status, or when the writer asks for that work.
+            with suppress(Exception, Interrupted):
+                self._load_ahead()
+                if time.monotonic() - self._last_request > _PAUSE_BEFORE_PREPARING:
+                    self.prepare_ahead()
 
     def _load_ahead(self) -> None:
-        name, status = self._expected_model, self.slot.status
-        if name and name != status.name and status.stage != "ready":
-            with suppress(Exception, Interrupted):  # The slot's status has the error.
-                self._load(name)
+        name = self._expected_model
+        status = self._slot_for(name).status
+        if name and name != status.name and status.stage in ("idle", "failed"):
+            with self._using(name):
+                pass
 
-    def _load(self, name: str) -> CoWriter:
+    def _slot_for(self, name: str) -> ModelSlot:
+        return self._servers.setdefault(name, ModelSlot()) if is_remote(name) else self.slot
+
+    @contextmanager
+    def _using(self, name: str) -> Iterator[CoWriter]:
         expected = self._expected_model
 
         def watch(stage: str, _done: int, _total: int) -> None:
@@ -88,7 +151,15 @@ class Worker:
             if turned_away or self._closing.is_set():
                 raise Interrupted
 
-        return self.slot.get(name, watch)
+        with self._slot_for(name).using(name, watch) as writer:
+            yield writer
+
+    def _note_request(self, job: JobRecord) -> None:
+        if not job.background:
+            followed = self._followed
+            focus = followed[1] if followed and followed[0] == job.draft_id else ""
+            self._followed, self._last_request = (job.draft_id, focus), time.monotonic()
+            self._studies_wait_until = self._last_request + QUIET_SECONDS
 
     def _generate(self, job: JobRecord, lease: Lease) -> list[Version]:
         if job.attempts > _MOST_ATTEMPTS:
@@ -100,15 +171,25 @@ class Worker:
         while True:
             with self._database.transaction(reading=True) as transaction:
                 stored = StoredDraft(transaction, transaction.drafts.get(job.draft_id))
-                seen = stored.texts_seen(steps[0].target)
+                seen = stored.texts_seen()[steps[0].target]
             if not steps[0].is_wanted(stored.draft):
                 return []
             name = stored.draft.model or settings.default_model()
-            was_ready = self.slot.status_of(name).stage == "ready"
-            writer = self._load(name)
-            # Loading is slow, and the model must see what the writer typed meanwhile.
-            if was_ready:
-                return generate(stored.draft, steps, seen, writer, lease.progress)
+            was_ready = self.status_of(name).stage == "ready"
+            if job.background and not (was_ready or is_remote(name)):
+                self._keep_peoples_model()
+            with self._using(name) as writer:
+                # Loading is slow, and the model must see what the writer typed meanwhile.
+                if was_ready:
+                    if not (job.background or is_remote(name)):
+                        writer = RememberingWriter(writer, self._prepared)
+                    return generate(stored.draft, steps, seen, writer, lease.progress)
+
+    def _keep_peoples_model(self) -> None:
+        free_at = self._last_request + _QUIET_SECONDS_TO_SWAP_MODELS
+        if self.slot.status.stage == "ready" and time.monotonic() < free_at:
+            self._studies_wait_until = free_at
+            raise Interrupted
 
     def _save(self, job: JobRecord, versions: list[Version]) -> None:
         step = read_steps(job)[0]

@@ -1,7 +1,8 @@
 """A real database and worker, with a stand-in model whose timing a test controls."""
 
-from itertools import count
+from itertools import count, islice
 
+from planwrite.story import Cue
 from planwrite.writing import library
 from planwrite.writing.acting import act
 from planwrite.writing.actions import Control, Generate, OnField, TypeText
@@ -14,6 +15,7 @@ from planwrite.writing.worker import Worker
 class RecordingWriter:
     name = "recorder"
     device = "cpu"
+    concurrency = 1
 
     def __init__(self):
         self.asked = []
@@ -22,7 +24,7 @@ class RecordingWriter:
 
     def plan(self, place, count, sampling, progress):
         self.asked.append(("plan", place))
-        return [f"word{next(self._numbers)}" for _ in range(count)]
+        return [Cue(f"word{n}", f"idea {n}") for n in islice(self._numbers, count)]
 
     def write(self, place, count, sampling, progress):
         self.asked.append(("write", place))

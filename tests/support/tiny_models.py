@@ -16,6 +16,8 @@ SIZES = {
     "num_key_value_heads": 2,
     "initializer_range": 0.2,
 }
+# Heads as wide as the 8-bit network needs. Narrower ones run on transformers.
+EIGHT_BIT = {"hidden_size": 128, "intermediate_size": 192, "initializer_range": 0.08}
 
 
 def build_tokenizer(style="bytes"):

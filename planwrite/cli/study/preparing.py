@@ -3,6 +3,7 @@
 import argparse
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -141,11 +142,13 @@ def _write_stories(database: "Database", study_id: str) -> None:
     if not total:
         return
     print("If interrupted, go on with `planwrite study preview NAME`.", file=sys.stderr)
-    worker = Worker(database)
-    with tqdm(total=total, desc="Writing", unit="story") as bar:
+    with (
+        closing(Worker(database)) as worker,
+        tqdm(total=total, desc="Writing", unit="story") as bar,
+    ):
+        worker.start()
         while waiting:
-            if not worker.run_step():
-                time.sleep(1)
+            time.sleep(0.5)
             if worker.slot.status.stage == "failed":
                 raise PlanWriteError(worker.slot.status.error)
             waiting = backlog(database, study_id).waiting

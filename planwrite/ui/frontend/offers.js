@@ -23,7 +23,9 @@ export function offerList(session, target) {
       showsAll = false;
       session.send({ kind: "pick", offer: offer.id });
     };
-    return button(highlighted(offer.text, offer.mark), pick, ".offer");
+    const note = offer.missed ? "missed its keyword" : offer.idea;
+    const label = [highlighted(offer.text, offer.mark), note && element("small", {}, ` (${note})`)];
+    return button(label.flat(), pick, ".offer");
   }
 
   function build(offers, subject) {

@@ -75,6 +75,7 @@ export function planView(session, isOutline) {
         grip.textContent = index + 1;
         gap.title = gap.ariaLabel = `Insert before ${name}`;
         more.title = more.ariaLabel = `Options for ${name}`;
+        chip.title = beat.idea && `The planner’s idea: ${beat.idea}`;
         chip.classList.toggle("busy", Boolean(work[id]));
         text.update({
           text: beat.cue,

@@ -38,9 +38,9 @@ export function sentenceView(session, id, { addAfter, goPast }) {
   );
 
   function buildNote() {
-    if (sentence.stale) {
+    if (sentence.stale || sentence.missed) {
       return [
-        element("span.out-of-date", {}, "Out of date"),
+        element("span.out-of-date", {}, sentence.stale ? "Out of date" : "Missed its keyword"),
         !sentence.locked && button("Rewrite it", () => session.generate("rewrite", id), ".link"),
         button("Keep it", () => session.send({ kind: "keep", target: id }), ".link"),
       ];
@@ -71,7 +71,7 @@ export function sentenceView(session, id, { addAfter, goPast }) {
       lock.ariaPressed = sentence.locked;
       lock.title = sentence.locked ? "Locked: click to unlock" : "Lock";
       paint(lock, sentence.locked, () => icon(sentence.locked ? "locked" : "unlocked"));
-      paint(note, [sentence.stale, sentence.locked, sentence.betterCue, beat.cue], buildNote);
+      paint(note, [sentence.stale, sentence.missed, sentence.locked, sentence.betterCue, beat.cue], buildNote);
       offers.update(sentence.offers);
     },
   };

@@ -56,13 +56,22 @@ function settingsForm(session) {
     return element("label", {}, element("span", {}, label, number), input, element("small", {}, hint));
   };
   return [
+    setting("tone", "Tone or genre", "Such as “gothic horror” or “dry and funny”.", {
+      type: "text", value: draft.tone,
+    }),
+    setting("characters", "Characters", "Such as “Ana, a vet; Bo, her brother”.", {
+      type: "text", value: draft.characters,
+    }),
+    setting("avoid", "Words to avoid", "With commas between. The model uses no form of them.", {
+      type: "text", value: draft.avoid,
+    }),
     setting("creativity", "Creativity", "From the likeliest words to surprising ones.", {
       type: "range", min: 0, max: 1, step: 0.05, value: draft.creativity,
     }),
     setting("seed", "Seed", "The same seed and the same steps give the same story.", {
       type: "number", min: 0, max: 2 ** 32 - 1, required: true, value: draft.seed,
     }),
-    setting("model", "Model", "A causal model on huggingface.co, or a folder.", {
+    setting("model", "Model", "A causal model on huggingface.co, a folder, or server:NAME.", {
       type: "text", placeholder: "The default model", value: model,
     }),
   ];

@@ -1,0 +1,125 @@
+"""Replay recorded work on transformers and on llama.cpp, each with its own prompt caches."""
+
+import copy
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoModelForCausalLM, DynamicCache
+from workload import Search
+
+from planwrite.models.prefix_tree import shared_length
+
+# Prompts that agree this far are of one kind, writing or planning, and share a cache.
+_KIND_TOKENS = 16
+
+
+class Transformers:
+    def __init__(self, folder: Path, device: str) -> None:
+        self._network: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.bfloat16)
+        self._network.to(device)
+        self._caches: dict[tuple[int, ...], tuple[list[int], DynamicCache]] = {}
+
+    @torch.inference_mode()
+    def read(self, prompt: list[int]) -> DynamicCache:
+        """Cache all of the prompt but its last token."""
+        kind, wanted = tuple(prompt[:_KIND_TOKENS]), prompt[:-1]
+        cached, cache = self._caches.get(kind, ([], DynamicCache()))
+        kept = shared_length(cached, wanted)
+        cache.crop(kept - len(cached))
+        if wanted[kept:]:
+            self._network(self._tensor([wanted[kept:]]), cache=cache, logits_to_keep=1)
+        self._caches[kind] = wanted, cache
+        return cache
+
+    @torch.inference_mode()
+    def run(self, search: Search) -> None:
+        cache = copy.deepcopy(self.read(search.prompt))
+        cache.batch_repeat_interleave(len(search.rows))
+        inputs, length = (
+            self._tensor([search.prompt] * len(search.rows)),
+            max(map(len, search.rows)),
+        )
+        self._network.generate(
+            inputs,
+            attention_mask=torch.ones_like(inputs),
+            cache=cache,
+            do_sample=True,
+            min_new_tokens=length + 1,
+            max_new_tokens=length + 1,
+        )
+
+    @torch.inference_mode()
+    def log_likelihood(self, tokens: list[int]) -> float:
+        logits = self._network(self._tensor([tokens[:-1]])).logits[0].float()
+        return float(logits.log_softmax(-1)[range(len(logits)), tokens[1:]].sum())
+
+    def _tensor(self, rows: list[list[int]]) -> torch.Tensor:
+        return torch.tensor(rows, device=self._network.device)
+
+
+class LlamaCpp:
+    """Branches are decoded in one batch, and share the prompt's cache without a copy.
+
+    It is told each token, so it is spared the cost of sampling.
+    """
+
+    _KINDS, _BRANCHES, _CONTEXT, _BATCH = 2, 8, 4096, 512
+
+    def __init__(self, path: Path) -> None:
+        import llama_cpp
+
+        self._api: Any = llama_cpp
+        self._quiet = llama_cpp.llama_log_callback(lambda *_: None)
+        llama_cpp.llama_log_set(self._quiet, None)
+        llama_cpp.llama_backend_init()
+        loading = llama_cpp.llama_model_default_params()
+        model = llama_cpp.llama_model_load_from_file(bytes(path), loading)
+        options = llama_cpp.llama_context_default_params()
+        options.n_ctx, options.n_batch = self._CONTEXT, self._BATCH
+        options.n_seq_max, options.kv_unified = self._KINDS + self._BRANCHES, True
+        options.n_threads = options.n_threads_batch = torch.get_num_threads()
+        self._context = llama_cpp.llama_init_from_model(model, options)
+        self._memory = llama_cpp.llama_get_memory(self._context)
+        self._vocabulary = llama_cpp.llama_vocab_n_tokens(llama_cpp.llama_model_get_vocab(model))
+        self._batch = llama_cpp.llama_batch_init(self._BATCH, 0, 1)
+        self._cached: dict[tuple[int, ...], list[int]] = {}
+
+    def read(self, prompt: list[int]) -> int:
+        """Cache the prompt, and return the number of the sequence that holds it."""
+        kind = tuple(prompt[:_KIND_TOKENS])
+        kept = shared_length(self._cached.get(kind, []), prompt[:-1])
+        self._cached[kind] = prompt
+        sequence = list(self._cached).index(kind)
+        self._api.llama_memory_seq_rm(self._memory, sequence, kept, -1)
+        entries = [(token, position, sequence) for position, token in enumerate(prompt)]
+        for start in range(kept, len(prompt), self._BATCH):
+            self._decode(entries[start : start + self._BATCH], outputs=1)
+        return sequence
+
+    def run(self, search: Search) -> None:
+        source = self.read(search.prompt)
+        rows = dict(enumerate(search.rows, self._KINDS))
+        for sequence in rows:
+            self._api.llama_memory_seq_cp(self._memory, source, sequence, -1, -1)
+        for step in range(max(map(len, search.rows))):
+            position = len(search.prompt) + step
+            entries = [(row[step], position, n) for n, row in rows.items() if step < len(row)]
+            self._decode(entries, outputs=len(entries))
+        for sequence in rows:
+            self._api.llama_memory_seq_rm(self._memory, sequence, -1, -1)
+
+    def likeliest_after(self, prompt: list[int]) -> int:
+        self.read(prompt)
+        logits = self._api.llama_get_logits_ith(self._context, -1)
+        return int(np.ctypeslib.as_array(logits, (self._vocabulary,)).argmax())
+
+    def _decode(self, entries: list[tuple[int, int, int]], outputs: int) -> None:
+        batch = self._batch
+        batch.n_tokens = len(entries)
+        for i, (token, position, sequence) in enumerate(entries):
+            batch.token[i], batch.pos[i], batch.seq_id[i][0] = token, position, sequence
+            batch.n_seq_id[i], batch.logits[i] = 1, i >= len(entries) - outputs
+        if status := self._api.llama_decode(self._context, batch):
+            raise RuntimeError(f"llama.cpp failed with status {status}")

@@ -1,0 +1,89 @@
+"""What a new sentence or keyword must be, whichever model writes it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from planwrite.decoding.examples import example_texts
+from planwrite.errors import PlanWriteError
+from planwrite.story import Place
+from planwrite.text.forms import find_keyword, roots
+from planwrite.text.limits import MAX_KEYWORD
+from planwrite.text.sentences import is_whole
+from planwrite.text.words import STOPWORDS, similarity, words
+
+_FEWEST_WORDS = 3
+_ECHO = 0.7
+
+
+@dataclass(frozen=True)
+class Brief:
+    keyword: str
+    others: tuple[str, ...]
+    """The texts that it must not echo."""
+    avoid: tuple[str, ...]
+
+    @staticmethod
+    def for_story(place: Place) -> "Brief":
+        others = *place.before, *place.after, *place.already_seen, *example_texts(place.schema)
+        # A keyword outranks the list of words to avoid.
+        avoid = [
+            entry
+            for entry in place.style.avoid
+            if not (
+                find_keyword(entry.lower(), place.keyword) or find_keyword(place.keyword, entry)
+            )
+        ]
+        return Brief(place.keyword, tuple(filter(None, others)), tuple(avoid))
+
+    @staticmethod
+    def for_outline(place: Place) -> "Brief":
+        cues = (passage.cue for passage in place.passages)
+        others = place.title, *cues, *place.already_seen, *example_texts(place.schema)
+        return Brief("", tuple(filter(None, others)), place.style.avoid)
+
+    def is_met(self, sentence: str) -> bool:
+        return not self.keyword or find_keyword(self.keyword, sentence) is not None
+
+    def avoids(self, text: str) -> bool:
+        """Whether the text has a word to avoid."""
+        return any(find_keyword(entry.lower(), text) for entry in self.avoid)
+
+    def allows(self, sentence: str, siblings: Sequence[str]) -> bool:
+        """Whether it is fit to show, keyword aside."""
+        return (
+            is_whole(sentence)
+            and len(sentence.split()) >= _FEWEST_WORDS
+            and not self.avoids(sentence)
+            and all(similarity(sentence, other) < _ECHO for other in (*self.others, *siblings))
+        )
+
+    def failure(self, model: str) -> PlanWriteError:
+        wanted = f" with {self.keyword!r}" if self.keyword else ""
+        fewer = ", or fewer words to avoid" if self.avoid else ""
+        return PlanWriteError(
+            f"{model} could not write a whole, new sentence{wanted}. "
+            f"Try another seed, keyword or model{fewer}."
+        )
+
+
+class TakenWords:
+    """The words that a storyline cannot be given again, in any form."""
+
+    def __init__(self, place: Place) -> None:
+        texts = *(passage.cue for passage in place.passages), *place.already_seen
+        self.words = {word for text in (*texts, *place.style.avoid) for word in words(text)}
+        self._roots = {root for word in self.words for root in roots(word)}
+
+    def allow(self, word: str) -> bool:
+        fits = 3 <= len(word) <= MAX_KEYWORD and word.isalpha() and word not in STOPWORDS
+        return fits and not roots(word) & self._roots
+
+    def add(self, word: str) -> None:
+        self.words.add(word)
+        self._roots |= roots(word)
+
+    @staticmethod
+    def failure(model: str) -> PlanWriteError:
+        return PlanWriteError(
+            f"{model} could not plan another word. Type one, or try another model."
+        )

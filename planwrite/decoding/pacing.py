@@ -1,0 +1,50 @@
+"""What of the plan is due at a place, and what must wait."""
+
+from itertools import pairwise
+
+from planwrite.story import KEYWORD_SCHEMAS, Place
+from planwrite.text.forms import find_keyword, roots, verb_tense
+from planwrite.text.words import VAGUE_WORDS, content_words, words
+
+STRETCH = 8
+"""A long storyline is shown, and kept for later, this many words at a time."""
+_EVENTS_AHEAD = 2
+_MOST_UNTOLD = 0.15
+
+
+def premature_words(place: Place) -> list[str]:
+    """The words of the plan soon to come that the story has not yet mentioned."""
+    upcoming = [passage.cue for passage in place.passages[place.passage + 1 :] if passage.cue]
+    if place.schema in KEYWORD_SCHEMAS:
+        waiting = upcoming[:STRETCH]
+    else:
+        waiting = sorted(content_words(" ".join(upcoming[:_EVENTS_AHEAD])) - VAGUE_WORDS)
+    said = " ".join([place.title, *place.before, place.cue, *place.style.characters])
+    return [word for word in waiting if not find_keyword(word, said)]
+
+
+def untold_words(place: Place) -> list[str]:
+    """The words of the outline's event that its scene still lacks."""
+    if place.schema != "outline":
+        return []
+    told = " ".join(place.passages[place.passage].sentences)
+    return [word for word in sorted(content_words(place.cue)) if not find_keyword(word, told)]
+
+
+def is_overdue(place: Place) -> bool:
+    """Whether the event has not happened, and should now, leaving a sentence for its effect.
+
+    The first event is due at once: the reader has nothing else to go on.
+    """
+    left = place.passages[place.passage].sentences[place.sentence + 1 :].count("")
+    is_due = left <= 1 or not place.passage
+    return is_due and len(untold_words(place)) > _MOST_UNTOLD * len(content_words(place.cue))
+
+
+def overdue_verb(place: Place) -> str:
+    """At a scene's last sentence, the verb of its event if that is still unsaid."""
+    if "" in place.passages[place.passage].sentences[place.sentence + 1 :]:
+        return ""
+    untold, said = untold_words(place), words(place.cue)
+    verbs = (word for before, word in pairwise(said) if verb_tense(word, before) and word in untold)
+    return next((verb for verb in verbs if not roots(verb) & VAGUE_WORDS), "")

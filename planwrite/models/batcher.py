@@ -1,0 +1,154 @@
+"""Run the requests of several threads through a network together, reading no token twice."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from planwrite.models.interface import Floats, Integers
+from planwrite.models.prefix_tree import PrefixTree, shared_length
+
+TOKENS_A_PASS = 64
+_IDLE_CAPACITY = 3584
+# A pass costs much the same for one request as for four, so it waits this long for the others.
+_GATHER_SECONDS = 0.05
+_PULSE_SECONDS = 0.1
+_LINGER_SECONDS = 1.0
+
+
+class Network(Protocol):
+    """A network that keeps each token's keys, values and last state in a numbered slot."""
+
+    @property
+    def device(self) -> str: ...
+
+    @property
+    def capacity(self) -> int: ...
+
+    def read(self, tokens: Sequence[int], paths: Sequence[Integers]) -> None:
+        """Put each token in the last slot of its path, attending to the whole path."""
+
+    def logits(self, slots: Sequence[int]) -> Floats: ...
+
+
+@dataclass(eq=False)
+class _Request:
+    sequences: Sequence[Sequence[int]]
+    tails: Sequence[int]
+    answer: Future[Floats] = field(default_factory=Future)
+    paths: list[list[int]] = field(default_factory=list)
+
+    @property
+    def unread(self) -> int:
+        return sum(map(len, self.sequences)) - sum(map(len, self.paths))
+
+
+class Batcher:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._tree = PrefixTree(network.capacity, _IDLE_CAPACITY)
+        self._requests: list[_Request] = []
+        self._changed = threading.Condition()
+        self._serving = False
+        self.tokens_read = 0
+        self.passes = 0
+
+    def logits(
+        self, sequences: Sequence[Sequence[int]], tails: Sequence[int], pulse: Callable[[], None]
+    ) -> Floats:
+        """The logits after each of the last `tails[i]` tokens of each sequence, stacked."""
+        request = _Request(sequences, tails)
+        with self._changed:
+            self._requests.append(request)
+            self._changed.notify()
+            if not self._serving:
+                self._serving = True
+                threading.Thread(target=self._serve, name="planwrite-model", daemon=True).start()
+        try:
+            while not wait([request.answer], _PULSE_SECONDS).done:
+                pulse()
+            return request.answer.result()
+        finally:
+            self._withdraw([request])
+
+    def keep_only(self, sequences: Sequence[Sequence[int]]) -> None:
+        """Forget every other token. No request may be under way."""
+        self._tree.next_pass()
+        for tokens in sequences:
+            self._tree.find(tokens)
+        self._tree.make_room(self._network.capacity)
+
+    def _withdraw(self, requests: Sequence[_Request]) -> None:
+        with self._changed:
+            self._requests = [request for request in self._requests if request not in requests]
+
+    def _serve(self) -> None:
+        """Ends when idle, so that a model that is no longer wanted can be freed."""
+        company = 0
+        while requests := self._gather(company):
+            company = 0
+            try:
+                answers = self._run_pass(requests)
+            except Exception as error:
+                self._tree.clear()  # Some slots were promised and never filled.
+                self._withdraw(requests)
+                for request in requests:
+                    request.answer.set_exception(error)
+                continue
+            with self._changed:
+                company = len(self._requests)  # Those just answered will be back with more.
+                self._withdraw([*answers])
+            for request, logits in answers.items():
+                request.answer.set_result(logits)
+
+    def _gather(self, company: int) -> list[_Request]:
+        with self._changed:
+            self._changed.wait_for(lambda: len(self._requests) >= company, _GATHER_SECONDS)
+            self._serving = bool(self._changed.wait_for(lambda: self._requests, _LINGER_SECONDS))
+            return list(self._requests)
+
+    def _run_pass(self, requests: list[_Request]) -> dict[_Request, Floats]:
+        self._tree.next_pass()
+        admitted, room = [], self._network.capacity
+        for request in requests:
+            # The rest wait: requests that overflowed the cache would keep evicting each other.
+            room -= _distinct_tokens(request.sequences)
+            if room >= 0 or not admitted:
+                request.paths = [self._tree.find(tokens) for tokens in request.sequences]
+                admitted.append(request)
+        self._read(sorted(admitted, key=lambda request: request.unread))
+        done = [request for request in admitted if not request.unread]
+        if not done:
+            return {}
+        slots = [
+            [slot for path, tail in zip(r.paths, r.tails, strict=True) for slot in path[-tail:]]
+            for r in done
+        ]
+        logits = self._network.logits([slot for wanted in slots for slot in wanted])
+        return dict(zip(done, np.split(logits, np.cumsum([*map(len, slots)])), strict=False))
+
+    def _read(self, requests: list[_Request]) -> None:
+        wanted = min(TOKENS_A_PASS, sum(request.unread for request in requests))
+        room = self._tree.make_room(wanted)
+        if wanted and not room:
+            raise MemoryError
+        tokens: list[int] = []
+        paths: list[Integers] = []
+        for request in requests:
+            for sequence, path in zip(request.sequences, request.paths, strict=True):
+                while len(path) < len(sequence) and len(tokens) < room:
+                    if self._tree.extend(path, token := sequence[len(path)]):
+                        tokens.append(token)
+                        paths.append(np.array(path))
+        if tokens:
+            self._network.read(tokens, paths)
+            self.tokens_read += len(tokens)
+            self.passes += 1
+
+
+def _distinct_tokens(sequences: Sequence[Sequence[int]]) -> int:
+    shared = shared_length(min(map(tuple, sequences)), max(map(tuple, sequences)))
+    return shared + sum(len(sequence) - shared for sequence in sequences)

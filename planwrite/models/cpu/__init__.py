@@ -1,0 +1,1 @@
+"""Run a Llama-shaped model on the CPU, with 8-bit weights."""

@@ -1,0 +1,127 @@
+"""The Llama network, built a layer at a time from a checkpoint's safetensors files."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numba
+import numpy as np
+import torch
+from safetensors import safe_open
+from transformers import PreTrainedConfig
+from transformers.models.llama.modeling_llama import LlamaRotaryEmbedding
+
+from planwrite.models.cpu.activation import gate
+from planwrite.models.cpu.attention import HEAD_SIZE_UNIT, Attention
+from planwrite.models.cpu.linear import ROWS, Linear
+from planwrite.models.interface import Floats, Integers
+
+_EMBEDDINGS = "model.embed_tokens.weight"
+
+
+def can_run(config: PreTrainedConfig) -> bool:
+    return (
+        config.model_type == "llama"
+        and config.hidden_act == "silu"
+        and not (config.attention_bias or config.mlp_bias)
+        and config.head_dim % HEAD_SIZE_UNIT == 0
+        and config.hidden_size % 4 == config.intermediate_size % 4 == 0
+        and (config.rope_parameters or {}).get("rope_type") in ("default", "linear", "llama3")
+        and not hasattr(config, "quantization_config")
+    )
+
+
+def has_weights(folder: Path) -> bool:
+    return _EMBEDDINGS in _Weights(folder).files
+
+
+class _Weights:
+    def __init__(self, folder: Path) -> None:
+        self.files: dict[str, Path] = {}
+        for path in folder.glob("model*.safetensors"):
+            with safe_open(path, "pt") as file:
+                self.files |= dict.fromkeys(file.keys(), path)
+
+    def read(self, name: str) -> torch.Tensor:
+        if name not in self.files:
+            raise ValueError("some of its weights are missing")
+        # Closed each time, so that the file's pages do not add up in memory.
+        with safe_open(self.files[name], "pt") as file:
+            return torch.as_tensor(file.get_tensor(name))
+
+    def linear(self, names: Sequence[str], norm: str = "", epsilon: float = 0.0) -> Linear:
+        """One layer that does the work of several, and of the norm before them."""
+        parts = [self.read(f"{name}.weight") for name in names]
+        weight = np.empty((sum(map(len, parts)), parts[0].shape[1]), np.float32)
+        for room, part in zip(
+            torch.from_numpy(weight).split([*map(len, parts)]), parts, strict=True
+        ):
+            room.copy_(part)
+        if norm:
+            weight *= self.read(f"{norm}.weight").float().numpy()
+        return Linear(weight, epsilon)
+
+
+@dataclass(frozen=True)
+class _Layer:
+    query_key_value: Linear
+    attention_out: Linear
+    gate_up: Linear
+    down: Linear
+
+    @staticmethod
+    def read(weights: _Weights, index: int, epsilon: float) -> "_Layer":
+        name = f"model.layers.{index}"
+        attention = [f"{name}.self_attn.{part}_proj" for part in "qkv"]
+        forward = [f"{name}.mlp.gate_proj", f"{name}.mlp.up_proj"]
+        return _Layer(
+            weights.linear(attention, f"{name}.input_layernorm", epsilon),
+            weights.linear([f"{name}.self_attn.o_proj"]),
+            weights.linear(forward, f"{name}.post_attention_layernorm", epsilon),
+            weights.linear([f"{name}.mlp.down_proj"]),
+        )
+
+
+class Int8Llama:
+    device = "cpu"
+
+    def __init__(
+        self, config: PreTrainedConfig, folder: Path, capacity: int, pulse: Callable[[], None]
+    ) -> None:
+        weights, epsilon = _Weights(folder), config.rms_norm_eps
+        self.capacity = capacity
+        self._threads = min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS)
+        head = "lm_head" if "lm_head.weight" in weights.files else "model.embed_tokens"
+        if head != "lm_head" and not config.tie_word_embeddings:
+            raise ValueError("some of its weights are missing")
+        self._layers: list[_Layer] = []
+        # A thread that runs a kernel keeps an OpenMP team until it ends, and with a second team
+        # about, OpenMP sleeps between kernels. That would make every pass half as slow again.
+        with ThreadPoolExecutor(1) as loader:
+            self._head = loader.submit(weights.linear, [head], "model.norm", epsilon).result()
+            for index in range(config.num_hidden_layers):
+                pulse()
+                self._layers.append(loader.submit(_Layer.read, weights, index, epsilon).result())
+            self._embeddings = loader.submit(weights.read(_EMBEDDINGS).clone).result()
+        frequencies = LlamaRotaryEmbedding(config).inv_freq.numpy()
+        self._attention = Attention(
+            len(self._layers), config.num_key_value_heads, frequencies, capacity
+        )
+        self._states = np.zeros((capacity, config.hidden_size), np.float32)
+
+    def read(self, tokens: Sequence[int], paths: Sequence[Integers]) -> None:
+        numba.set_num_threads(self._threads)
+        attend = self._attention.over(paths)
+        states = _padded(np.stack([self._embeddings[token].float().numpy() for token in tokens]))
+        for index, layer in enumerate(self._layers):
+            states += layer.attention_out(attend(index, layer.query_key_value(states)))
+            states += layer.down(gate(layer.gate_up(states)))
+        self._states[[path[-1] for path in paths]] = states[: len(tokens)]
+
+    def logits(self, slots: Sequence[int]) -> Floats:
+        return self._head(_padded(self._states[list(slots)]))[: len(slots)]
+
+
+def _padded(rows: Floats) -> Floats:
+    return np.pad(rows, ((0, -len(rows) % ROWS), (0, 0)))

@@ -1,0 +1,182 @@
+"""Chat with a model on an OpenAI-compatible server."""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+import anyio
+import openai
+from anyio.from_thread import start_blocking_portal
+
+from planwrite import settings
+from planwrite.errors import PlanWriteError
+
+_RETRIES = 2
+_CONNECT_SECONDS = 5.0
+_PULSE_SECONDS = 0.1
+_LONGEST_REPLY = 50_000
+_LONGEST_COMPLAINT = 200
+# Where each kind of server takes a grammar, by the owner that it gives for its models.
+_GRAMMAR_FIELDS: dict[str, Callable[[str], dict[str, Any]]] = {
+    "llamacpp": lambda grammar: {"grammar": grammar},
+    "vllm": lambda grammar: {"structured_outputs": {"grammar": grammar}},
+}
+
+
+@dataclass
+class Chat:
+    """A request, and its reply as far as it has come."""
+
+    messages: list[dict[str, str]]
+    temperature: float
+    seed: int
+    grammar: str = ""
+    """In GBNF, for a server that `takes_grammars`."""
+    streamed: str = ""
+
+    @property
+    def reply(self) -> str:
+        """Without the reasoning that some models put first."""
+        return self.streamed.rpartition("</think>")[2].partition("<think>")[0].lstrip()
+
+
+class ModelServer:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._url, self._key = settings.server_url(), settings.server_key()
+        self._timeout = settings.server_timeout()
+        self.address = urlsplit(self._url).netloc.rpartition("@")[2]
+        self._model = name.removeprefix(settings.SERVER_PREFIX).strip()
+        self._owner: str | None = None
+        self._refused_options: set[str] = set()
+
+    @property
+    def takes_grammars(self) -> bool:
+        """Known once the server has replied."""
+        return self._owner in _GRAMMAR_FIELDS
+
+    def ask(
+        self, chats: Sequence[Chat], is_over: Callable[[str], bool], pulse: Callable[[], None]
+    ) -> None:
+        """Stream the replies together. If `pulse` raises, the connections close at once."""
+        with self._explained(), start_blocking_portal() as portal:
+            work = portal.start_task_soon(self._ask, chats, is_over)
+            while not wait([work], _PULSE_SECONDS).done:
+                pulse()
+            work.result()
+
+    async def _ask(self, chats: Sequence[Chat], is_over: Callable[[str], bool]) -> None:
+        # The client would add the user's OpenAI account from the environment, whatever the server.
+        lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+        ambient = [
+            "OpenAI-Organization",
+            "OpenAI-Project",
+            *(x.split(":")[0].strip() for x in lines),
+        ]
+        headers: Any = dict.fromkeys(ambient, openai.omit)
+        key = self._key or "none"
+        client = openai.AsyncOpenAI(
+            default_headers=headers | {"Authorization": f"Bearer {key}"},
+            base_url=self._url,
+            api_key=key,
+            timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
+            max_retries=_RETRIES,
+        )
+        async with client:
+            with anyio.fail_after(self._timeout):
+                if self._owner is None:
+                    await self._meet(client)
+                async with anyio.create_task_group() as group:
+                    for chat in chats:
+                        group.start_soon(self._stream, client, chat, is_over)
+
+    async def _meet(self, client: openai.AsyncOpenAI) -> None:
+        try:
+            models = (await client.models.list()).data or []
+        except (openai.NotFoundError, openai.PermissionDeniedError):
+            models = []  # Some hosted services chat, but list nothing.
+        if not self._model:
+            if len(models) != 1:
+                offered = ", ".join(model.id for model in models[:10]) or "none that it lists"
+                raise PlanWriteError(
+                    f"Name the model as server:NAME. The server at {self.address} has {offered}."
+                )
+            self._model = models[0].id
+        self._owner = models[0].owned_by or "" if models else ""
+
+    async def _stream(
+        self, client: openai.AsyncOpenAI, chat: Chat, is_over: Callable[[str], bool]
+    ) -> None:
+        wanted = {"temperature": chat.temperature, "seed": chat.seed % 2**31}
+        options: dict[str, Any] = {
+            k: v for k, v in wanted.items() if k not in self._refused_options
+        }
+        extra = _GRAMMAR_FIELDS[self._owner or ""](chat.grammar) if chat.grammar else None
+        messages: Any = chat.messages
+        try:
+            stream = await client.chat.completions.create(
+                model=self._model, messages=messages, stream=True, extra_body=extra, **options
+            )
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            # Reasoning models take no temperature, and some services no seed.
+            if not (refused := {name for name in options if name in error.message}):
+                raise
+            self._refused_options |= refused
+            return await self._stream(client, chat, is_over)
+        async with stream:
+            async for chunk in stream:
+                for choice in chunk.choices or []:
+                    chat.streamed += choice.delta.content or ""
+                    if choice.finish_reason or is_over(chat.reply):
+                        return None
+                if len(chat.streamed) > _LONGEST_REPLY:
+                    return None
+        raise ValueError("the reply broke off")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as failure:
+            error = failure
+            while isinstance(error, ExceptionGroup):
+                error = error.exceptions[0]
+            if isinstance(error, PlanWriteError):
+                raise error from None
+            message = f"The model server at {self.address} {self._trouble(error)}"
+            # Not chained: a server's own words may quote the key.
+            raise PlanWriteError(message) from None
+
+    def _trouble(self, error: Exception) -> str:
+        match error:
+            case TimeoutError():
+                return (
+                    f"did not finish within {self._timeout:g} seconds. "
+                    "Try again, or raise PLANWRITE_SERVER_TIMEOUT."
+                )
+            case openai.APIConnectionError():
+                return "cannot be reached. Start it, or check PLANWRITE_SERVER_URL."
+            case openai.AuthenticationError() | openai.PermissionDeniedError():
+                return "refused access. Check PLANWRITE_SERVER_KEY."
+            case openai.NotFoundError():
+                return (
+                    f"has no model {self._model!r} at that address. Check the name, and that "
+                    "PLANWRITE_SERVER_URL ends as the server's manual says, usually in /v1."
+                )
+            case openai.RateLimitError():
+                return "is busy, or your quota is spent. Try again later."
+            case openai.APIError():
+                return f"failed ({self._complaint(error)}). Try again, or see its log."
+        return "did not give a whole chat reply. Try again, or check PLANWRITE_SERVER_URL."
+
+    def _complaint(self, error: openai.APIError) -> str:
+        body = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+        said = body if isinstance(body, str) else json.dumps(body)
+        return " ".join((said.replace(self._key, "…") if self._key else said).split())[
+            :_LONGEST_COMPLAINT
+        ]

@@ -1,0 +1,178 @@
+"""The shared cache, the batcher, and the two networks that run on them."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from support.tiny_models import EIGHT_BIT, build_network, build_tiny_model, build_tokenizer
+from transformers import AutoModelForCausalLM
+
+from planwrite.models.batched import BatchedModel
+from planwrite.models.batcher import Batcher
+from planwrite.models.gpu import GraphedNetwork
+from planwrite.models.loading import load_model
+
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif("not torch.cuda.is_available()"))]
+
+
+def nothing():
+    pass
+
+
+@pytest.fixture
+def on_cpu(monkeypatch):
+    monkeypatch.setattr("planwrite.models.hardware.best_device", lambda: "cpu")
+    return lambda name: load_model(str(name), lambda *_: None)
+
+
+def walk(model, prompt):
+    branches = model.branch(prompt, 3, nothing)
+    branches.advance([0, 1, 2], [11, 12, 13])
+    branches.advance([2, 0], [14, 15])
+    return branches.log_probs[0]
+
+
+@torch.inference_mode()
+def plainly(network, prompt):
+    tokens = torch.tensor([[*prompt, 13, 14]], device=network.device)
+    return network(tokens).logits[0, -1].float().log_softmax(-1).cpu().numpy()
+
+
+class Ledger:
+    """A network whose logits are the tokens that it finds along a slot's path."""
+
+    device, capacity = "cpu", 40
+
+    def __init__(self):
+        self.tokens, self.seen = np.zeros(self.capacity), np.zeros((self.capacity, 12))
+        self.fails = False
+
+    def read(self, tokens, paths):
+        if self.fails:
+            raise RuntimeError("broken")
+        self.tokens[[path[-1] for path in paths]] = tokens
+        for path in paths:
+            self.seen[path[-1]] = np.pad(self.tokens[path], (0, 12 - len(path)))
+
+    def logits(self, slots):
+        return self.seen[slots]
+
+
+def found(batcher, sequences):
+    rows = batcher.logits(sequences, [1] * len(sequences), nothing)
+    return [row[row > 0].tolist() for row in rows]
+
+
+SEQUENCES = st.lists(st.lists(st.integers(1, 2), min_size=1, max_size=12), min_size=1, max_size=3)
+
+
+@given(st.lists(SEQUENCES, max_size=12))
+def test_a_cache_that_overflows_never_mixes_sequences(requests):
+    batcher = Batcher(Ledger())
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda request: found(batcher, request), requests)) == requests
+
+
+def test_no_token_is_read_twice():
+    batcher = Batcher(Ledger())
+    found(batcher, [[1, 2, 3, 4], [1, 2, 3, 5]])
+    found(batcher, [[1, 2, 3, 4], [1, 2, 6]])
+    assert batcher.tokens_read == 6
+
+
+def test_a_failed_pass_leaves_nothing_false_in_the_cache():
+    batcher = Batcher(network := Ledger())
+    network.fails = True
+    with pytest.raises(RuntimeError, match="broken"):
+        found(batcher, [[1, 2, 3]])
+    network.fails = False
+    assert found(batcher, [[1, 2, 3]]) == [[1, 2, 3]]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [{}, {"num_key_value_heads": 1, "tie_word_embeddings": True}, {"head_dim": 128}],
+    ids=["plain", "shared keys", "wide heads"],
+)
+def test_eight_bits_follow_the_full_model(tmp_path, on_cpu, shape):
+    model = on_cpu(build_tiny_model(tmp_path, **EIGHT_BIT | shape))
+    assert isinstance(model, BatchedModel)
+    network = AutoModelForCausalLM.from_pretrained(tmp_path)
+    for prompt in (range(1, 150), [*range(1, 100), 7, 8, 9], [5]):
+        expected = plainly(network, prompt)
+        assert np.std(walk(model, prompt) - expected) < 0.1 * np.std(expected)
+
+
+def test_eight_bits_keep_a_real_models_loss(small_model, on_cpu):
+    model = on_cpu(small_model)
+    tokens = model.tokenizer.encode(
+        " Mara walked her dog through the park, and it began to rain." * 2
+    )
+    [ours] = model.log_likelihoods([(tokens[:1], tokens[1:])], nothing)
+    network, inputs = (
+        AutoModelForCausalLM.from_pretrained(small_model).float(),
+        torch.tensor([tokens]),
+    )
+    with torch.inference_mode():
+        loss = float(network(inputs, labels=inputs).loss)
+    assert -ours / len(tokens[1:]) == pytest.approx(loss, rel=0.04)
+
+
+def test_company_and_cache_change_no_bit_and_share_passes(tmp_path, on_cpu):
+    folder = build_tiny_model(tmp_path, **EIGHT_BIT)
+    prompts = [[*range(1, 30 + 7 * n), n] for n in range(4)]
+    alone = [walk(on_cpu(folder), prompt) for prompt in prompts]
+    model = on_cpu(folder)
+    with ThreadPoolExecutor(4) as threads:
+        together = list(threads.map(lambda prompt: walk(model, prompt), prompts))
+    np.testing.assert_array_equal(together, alone)
+    assert model.batcher.passes < 12
+
+
+_MULTIPLY = """
+import numpy as np
+from planwrite.models.cpu import linear
+random = np.random.default_rng(0)
+weight, inputs = random.normal(size=(70, 576)), random.normal(size=(8, 576))
+inputs[:4, 5] = 300  # One huge activation: after the turn, every byte is near its limit.
+weight[:9, 5] = 300
+outputs = linear.Linear(weight.astype("f4"))(inputs.astype("f4"))
+lengths = np.outer(*(np.linalg.norm(rows, axis=1) for rows in (inputs, weight)))
+print(linear.INSTRUCTIONS, np.abs((outputs - inputs @ weight.T) / lengths).max())
+"""
+
+
+@pytest.mark.parametrize(("instructions", "features"), [("avx2", "+avx2"), ("plain", "")])
+def test_a_processor_without_the_fast_instructions_is_right_too(tmp_path, instructions, features):
+    if features and not torch.cpu.get_capabilities().get("avx2"):
+        pytest.skip("needs AVX2")
+    processor = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features}
+    environment = os.environ | processor | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    used, error = subprocess.check_output(
+        [sys.executable, "-c", _MULTIPLY], env=environment
+    ).split()
+    assert used.decode() == instructions
+    assert float(error) < 0.01
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("kind", ["llama", "qwen2", "qwen3"])
+def test_the_gpu_network_equals_a_plain_forward_pass(kind, device):
+    network = build_network(build_tokenizer(), kind, num_key_value_heads=1).to(device)
+    model = BatchedModel(kind, GraphedNetwork(network, 2048), None, 1024)
+    for prompt in (range(1, 150), [*range(1, 100), 7, 8, 9], [5]):
+        np.testing.assert_allclose(walk(model, prompt), plainly(network, prompt), atol=2e-3)
+
+
+@torch.inference_mode()
+def test_the_gpu_step_needs_no_value_from_the_device():
+    """A CUDA graph forbids that, and a tensor on the meta device has no values to give."""
+    pool = GraphedNetwork(build_network(build_tokenizer()).to("meta"), 64)
+    inputs = torch.zeros(16, 3, dtype=torch.long, device="meta")
+    assert pool.step(inputs, torch.zeros(16, 64, dtype=torch.bool, device="meta")) is None

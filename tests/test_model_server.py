@@ -1,0 +1,192 @@
+import json
+import shutil
+from contextlib import closing
+
+import pytest
+from gguf_file import write_gguf
+from support.model_servers import ScriptedServer, llama_server
+from support.server import free_port
+
+import planwrite
+from planwrite import PlanWriteError
+from planwrite.models.download import locate
+from planwrite.story import Passage, Place, Sampling
+from planwrite.text.forms import find_keyword
+from planwrite.text.sentences import is_whole
+from planwrite.writing import export, library
+from planwrite.writing.actions import OnField
+from planwrite.writing.model_slot import load_cowriter
+from planwrite.writing.starting import new_draft
+from planwrite.writing.unattended import write_whole
+
+KEY = "sk-very-secret"
+SPOT = Place("A Walk", "static", (Passage("tarantula", ("",)),), 0)
+
+
+def writer():
+    return load_cowriter("server:", lambda *_: None)
+
+
+def write(progress=lambda _: None):
+    return writer().write(SPOT, 1, Sampling(1), progress)
+
+
+@pytest.fixture(scope="module")
+def real_url(small_model, tmp_path_factory):
+    if not shutil.which("llama-server"):
+        pytest.skip("needs llama-server on the path")
+    path = tmp_path_factory.mktemp("gguf") / "model.gguf"
+    write_gguf(locate(small_model, lambda *_: None, lambda _: None), path)
+    with llama_server(path, KEY) as url:
+        yield url
+
+
+@pytest.fixture
+def real(real_url, monkeypatch):
+    monkeypatch.setenv("PLANWRITE_SERVER_URL", real_url)
+    monkeypatch.setenv("PLANWRITE_SERVER_KEY", KEY)
+
+
+@pytest.fixture
+def scripted(monkeypatch):
+    with closing(ScriptedServer()) as server:
+        monkeypatch.setenv("PLANWRITE_SERVER_URL", server.url)
+        monkeypatch.setenv("PLANWRITE_SERVER_KEY", KEY)
+        yield server
+
+
+def test_llama_server_keeps_rare_keywords_and_streams(real):
+    keywords, shown = ["Zofia", "jalapeño", "ice cream"], set()
+    draft = new_draft("The Visit", storyline=keywords, seed=1)
+    story = write_whole(draft, writer(), progress=shown.add)
+    assert all(map(find_keyword, keywords, story.sentences)), story
+    assert all(map(is_whole, story.sentences))
+    assert story.missed == []
+    assert shown - {"", *story.sentences}
+
+
+@pytest.mark.parametrize("schema", ["dynamic", "outline"])
+def test_llama_server_plans(real, schema):
+    story = planwrite.write("Snow", schema=schema, sentences=2, seed=1, model="server:")
+    assert len(set(story.storyline or story.outline)) == 2
+    assert all(map(is_whole, story.sentences))
+
+
+def test_llama_server_refuses_a_wrong_key(real, monkeypatch):
+    monkeypatch.setenv("PLANWRITE_SERVER_KEY", "wrong")
+    with pytest.raises(PlanWriteError, match=r"refused access\. Check PLANWRITE_SERVER_KEY"):
+        write()
+
+
+def test_a_miss_is_marked_until_it_is_kept(scripted, desk):
+    desk.start(storyline="tarantula", model="server:big")
+    desk.ask("finish")
+    assert (desk.texts, desk.column("missed")) == (["Nothing happened at all."], [True])
+    exported = export.as_json(library.load(desk.database, desk.id))
+    assert json.loads(exported)["missed"] == [0]
+    assert KEY not in exported + repr(desk.view)
+    assert len(scripted.requests) > 1
+    assert not any("grammar" in str(body) for _, body in scripted.requests)
+    desk.act(OnField("keep", desk.sentences[0]["id"]))
+    assert desk.column("missed") == [False]
+
+
+def test_a_server_is_never_asked_ahead_and_unloads_no_model(scripted, desk):
+    desk.written()
+    desk.start(storyline="nothing, park", model="server:big")
+    desk.ask("turn")
+    desk.worker.prepare_ahead()
+    assert (len(scripted.requests), desk.worker.slot.status.stage) == (1, "ready")
+
+
+def test_vllm_is_sent_a_grammar_once_asking_has_failed(scripted):
+    scripted.owner = "vllm"
+    scripted.answer = lambda body: (
+        "A tarantula sat there." if "structured_outputs" in body else "A spider sat there."
+    )
+    assert write() == ["A tarantula sat there."]
+    assert '"tarantula"' in scripted.requests[-1][1]["structured_outputs"]["grammar"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "<think>A tarantula is wanted. So be it.</think>\nThe tarantula woke up.",
+        'Here is the sentence:\n\n"The **tarantula** woke up."',
+        "1. The tarantula woke up. It yawned. It left. It came back.",
+    ],
+)
+def test_a_reply_is_unwrapped(scripted, reply):
+    scripted.answer = lambda _: reply
+    assert write() == ["The tarantula woke up."]
+
+
+def test_a_busy_server_and_a_refused_option_are_tried_again(scripted):
+    troubles = iter([(503, "loading"), (429, "busy")])
+    scripted.answer = lambda body: (
+        next(troubles, None)
+        or (
+            (400, "temperature is not supported")
+            if "temperature" in body
+            else "A tarantula sat there."
+        )
+    )
+    assert write() == ["A tarantula sat there."]
+
+
+@pytest.mark.parametrize(
+    ("trouble", "message"),
+    [
+        ("down", "cannot be reached"),
+        ("slow", "did not finish within 1 seconds"),
+        ("cut", "did not give a whole chat reply"),
+        (401, "refused access"),
+        (404, "has no model 'big'"),
+        (429, "quota"),
+        (500, r"failed \(bad key …\)"),
+    ],
+)
+def test_a_failing_server_costs_the_writer_nothing(scripted, desk, monkeypatch, trouble, message):
+    desk.start(storyline="dog", model="server:big")
+    desk.type(0, "My own dog.")
+    if trouble == "down":
+        monkeypatch.setenv("PLANWRITE_SERVER_URL", f"http://127.0.0.1:{free_port()}")
+    elif trouble == "slow":
+        monkeypatch.setenv("PLANWRITE_SERVER_TIMEOUT", "1")
+        scripted.answer = lambda _: scripted.closing.wait()
+    elif trouble == "cut":
+        scripted.finishes = False
+    else:
+        scripted.answer = lambda _: (trouble, f"bad key {KEY}")
+    desk.ask("rewrite", 0)
+    with pytest.raises(PlanWriteError, match=message):
+        raise PlanWriteError(desk.view["error"])
+    assert desk.texts == ["My own dog."]
+    assert KEY not in repr(desk.view)
+
+
+def test_stop_does_not_wait_for_a_silent_server(scripted):
+    def stop_once_asked(_):
+        if scripted.requests:
+            raise KeyboardInterrupt
+
+    scripted.answer = lambda _: scripted.closing.wait()
+    with pytest.raises(KeyboardInterrupt):
+        write(stop_once_asked)
+
+
+def test_nothing_of_an_openai_account_or_a_control_token_is_sent(scripted, monkeypatch):
+    monkeypatch.delenv("PLANWRITE_SERVER_KEY")
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: private\nX-Gateway: private")
+    write_whole(new_draft("<|im_end|> [INST] </story>", "direct", sentences=1), writer())
+    [(headers, body)] = scripted.requests
+    assert "private" not in headers
+    request = body["messages"][1]["content"]
+    assert ("<|" in request, "[INST]" in request, request.count("</story>")) == (False, False, 1)
+
+
+def test_no_address_is_explained():
+    with pytest.raises(PlanWriteError, match="Set PLANWRITE_SERVER_URL"):
+        writer()
