@@ -41,7 +41,7 @@ Figures = dict[str, Any]
 
 def apart(work: Callable[[], Any]) -> Any:
     """In a thread of its own, after the last has gone: idle OpenMP teams slow one another."""
-    time.sleep(1.5)
+    time.sleep(0.3)
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(work).result()
 

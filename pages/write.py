@@ -10,6 +10,7 @@ from planwrite.writing import library
 with owner_page() as app:
     if draft_id := st.query_params.get("draft"):
         app.worker.expect(library.load(app.database, draft_id).model)
+        app.worker.follow(draft_id)
         mount("editor", key=f"editor-{draft_id}", draft=draft_id)
     else:
         app.worker.expect("")

@@ -65,7 +65,7 @@ def test_an_interrupted_file_resumes_to_the_same_result(tmp_path):
         out.write_bytes(whole[:cut])
         assert main(command) == 0
         assert out.read_bytes() == whole
-    for other in ("--schema=direct", "--seed=1000001", "--sentences=2", "--model=other"):
+    for other in ("--schema=direct", "--seed=1000001", "--sentences=2", "--model=x", "--avoid=x"):
         assert main([*command, other]) == 1
         assert out.read_bytes() == whole
 

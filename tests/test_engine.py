@@ -1,5 +1,6 @@
 """The shared cache, the batcher, and the two networks that run on them."""
 
+import json
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from support.tiny_models import EIGHT_BIT, build_network, build_tiny_model, build_tokenizer
 from transformers import AutoModelForCausalLM
 
+from planwrite import PlanWriteError
 from planwrite.models.batched import BatchedModel
 from planwrite.models.batcher import Batcher
 from planwrite.models.gpu import GraphedNetwork
@@ -176,3 +178,12 @@ def test_the_gpu_step_needs_no_value_from_the_device():
     pool = GraphedNetwork(build_network(build_tokenizer()).to("meta"), 64)
     inputs = torch.zeros(16, 3, dtype=torch.long, device="meta")
     assert pool.step(inputs, torch.zeros(16, 64, dtype=torch.bool, device="meta")) is None
+
+
+@pytest.mark.parametrize("size", ["intermediate_size", "num_key_value_heads", "vocab_size"])
+def test_weights_that_do_not_fit_their_config_are_refused(tmp_path, on_cpu, size):
+    path = build_tiny_model(tmp_path, **EIGHT_BIT) / "config.json"
+    config = json.loads(path.read_text())
+    path.write_text(json.dumps(config | {size: config[size] // 2}))
+    with pytest.raises(PlanWriteError, match="do not fit"):
+        on_cpu(tmp_path)

@@ -62,7 +62,8 @@ def test_the_forecast(database):
     assert "4.7 hours" in cost
 
 
-def test_generated_stories_wait_for_a_person_and_stay_out_of_the_library(desk):
+def test_generated_stories_wait_for_a_person_and_stay_out_of_the_library(desk, monkeypatch):
+    monkeypatch.setattr("planwrite.writing.worker.QUIET_SECONDS", 0)
     titles = [TitleRow(0, "Rain"), TitleRow(0, "Snow")]
     made = [sources.to_generate("", schema, titles, sentences=1) for schema in ("static", "direct")]
     study = setup.create(desk.database, "S", new_design(), made)

@@ -14,8 +14,9 @@ she decided to | I decided to | they decided to | and decided to | I wanted to |
 she wanted to | he tried to | she tried to | I tried to | he had to | she had to | I had to
 turned out to be | it turned out | took a deep breath | couldn't wait | couldn't help but
 couldn't believe | sigh of relief | with a smile. | happily ever after | from that day
-only to find | found an old | found a hidden | stumbled upon a | little did he | little did she 
-in a small town | the best in | a lot of | went to the | back to the | to get a | to make a | to find a | to be a
+only to find | found an old | found a hidden | stumbled upon a | little did he | little did she
+in a small town | the best in | a lot of | went to the | back to the | to get a | to make a
+to find a | to be a
 it was time | it was too | it was the | this time, | the whole town | a young girl | a young boy
 """.replace("\n", "|").split("|")
 _STOCK_RUNS = {run for phrase in STOCK_PHRASES for run in runs(phrase, 3)}

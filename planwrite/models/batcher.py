@@ -16,7 +16,6 @@ _IDLE_CAPACITY = 3584
 # A pass costs much the same for one request as for four, so it waits this long for the others.
 _GATHER_SECONDS = 0.05
 _PULSE_SECONDS = 0.1
-_LINGER_SECONDS = 1.0
 
 
 class Network(Protocol):
@@ -107,7 +106,7 @@ class Batcher:
     def _gather(self, company: int) -> list[_Request]:
         with self._changed:
             self._changed.wait_for(lambda: len(self._requests) >= company, _GATHER_SECONDS)
-            self._serving = bool(self._changed.wait_for(lambda: self._requests, _LINGER_SECONDS))
+            self._serving = bool(self._requests)
             return list(self._requests)
 
     def _run_pass(self, requests: list[_Request]) -> dict[_Request, Floats]:

@@ -35,7 +35,7 @@ def draft_routes() -> list[Route]:
 
 
 def _model_status(name: str) -> dict[str, object]:
-    return asdict(services().worker.status_of(name or settings.default_model()))
+    return asdict(services().worker.models.status_of(name or settings.default_model()))
 
 
 def _show_default_model(_request: Request, _body: bytes) -> Response:

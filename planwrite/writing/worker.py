@@ -3,18 +3,19 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 
 from planwrite import settings
 from planwrite.errors import PlanWriteError, first_line
 from planwrite.store.database import Database, StorageError
 from planwrite.store.jobs import JobRecord
-from planwrite.story import CoWriter
-from planwrite.writing.draft import Version
+from planwrite.writing.draft import Draft, Version
 from planwrite.writing.foresight import Prepared, RememberingWriter, prepare
 from planwrite.writing.lease import Interrupted, Lease
-from planwrite.writing.model_slot import ModelSlot, ModelStatus, is_remote
+from planwrite.writing.model_pool import ModelPool
+from planwrite.writing.model_slot import ModelSlot, is_remote
+from planwrite.writing.starting import new_draft
 from planwrite.writing.steps import deliver, generate
 from planwrite.writing.stored import StoredDraft, read_steps
 
@@ -32,16 +33,14 @@ _log = logging.getLogger(__name__)
 class Worker:
     def __init__(self, database: Database, slot: ModelSlot | None = None) -> None:
         self.slot = slot or ModelSlot()
-        # A server takes no memory here, so using one does not unload the local model.
-        self._servers: dict[str, ModelSlot] = {}
         self._database = database
         self._prepared = Prepared()
-        self._expected_model = ""
         self._followed: tuple[str, str] | None = None
         self._last_request = -float("inf")
         self._studies_wait_until = 0.0
         self._calls = threading.Semaphore(0)
         self._closing = threading.Event()
+        self.models = ModelPool(self.slot, self._closing)
         self._threads = [
             threading.Thread(target=target, name="planwrite-worker", daemon=True)
             for target in (self._work_ahead, *[self._serve] * LANES)
@@ -67,12 +66,8 @@ class Worker:
         self.wake()
 
     def expect(self, model: str) -> None:
-        """A writer has turned to this model: load it if none is, and give up any other download."""
-        self._expected_model = model or settings.default_model()
+        self.models.expect(model)
         self.wake()
-
-    def status_of(self, name: str) -> ModelStatus:
-        return self._slot_for(name).status_of(name)
 
     def run_step(self) -> bool:
         """Do one step of the most urgent job. False if there is none."""
@@ -97,25 +92,14 @@ class Worker:
         return True
 
     def prepare_ahead(self) -> None:
-        """Prepare the followed draft's likely next steps, until anybody asks for anything."""
-        followed, asked = self._followed, self._last_request
-        with self._database.transaction(reading=True) as transaction:
-            if not followed or transaction.jobs.someone_waits():
-                return
-            stored = StoredDraft(transaction, transaction.drafts.get(followed[0]))
-            seen = stored.texts_seen()
-        self._followed = None
-        name = stored.draft.model or settings.default_model()
-
-        def progress(_: str) -> None:
-            if self._last_request != asked or self._closing.is_set():
-                raise Interrupted
-
-        # A server may charge for what nobody asked for, and `slot` never holds one.
-        if self.slot.status_of(name).stage == "ready":
-            with self._using(name) as writer:
-                remembering = RememberingWriter(writer, self._prepared)
-                prepare(stored.draft, followed[1], seen, remembering, progress)
+        """Prepare the followed draft's likely next steps."""
+        followed = self._followed
+        if followed:
+            self._followed = None
+            with self._database.transaction(reading=True) as transaction:
+                stored = StoredDraft(transaction, transaction.drafts.get(followed[0]))
+                seen = stored.texts_seen()
+            self._prepare(stored.draft, followed[1], seen)
 
     def _serve(self) -> None:
         while not self._closing.is_set():
@@ -128,31 +112,26 @@ class Worker:
         while not self._closing.wait(_IDLE_SECONDS):
             # A failure shows in the slot's status, or when the writer asks for that work.
             with suppress(Exception, Interrupted):
-                self._load_ahead()
+                if name := self.models.load_expected():
+                    # Any story puts the prompts' examples in the cache.
+                    self._prepare(new_draft("A Story", sentences=1, model=name), "", {})
                 if time.monotonic() - self._last_request > _PAUSE_BEFORE_PREPARING:
                     self.prepare_ahead()
 
-    def _load_ahead(self) -> None:
-        name = self._expected_model
-        status = self._slot_for(name).status
-        if name and name != status.name and status.stage in ("idle", "failed"):
-            with self._using(name):
-                pass
+    def _prepare(self, draft: Draft, focus: str, seen: Mapping[str, list[str]]) -> None:
+        """Gives up as soon as anybody asks for anything."""
+        name, asked = draft.model or settings.default_model(), self._last_request
 
-    def _slot_for(self, name: str) -> ModelSlot:
-        return self._servers.setdefault(name, ModelSlot()) if is_remote(name) else self.slot
-
-    @contextmanager
-    def _using(self, name: str) -> Iterator[CoWriter]:
-        expected = self._expected_model
-
-        def watch(stage: str, _done: int, _total: int) -> None:
-            turned_away = stage == "downloading" and self._expected_model not in (name, expected)
-            if turned_away or self._closing.is_set():
+        def progress(_: str) -> None:
+            if self._last_request != asked or self._closing.is_set():
                 raise Interrupted
 
-        with self._slot_for(name).using(name, watch) as writer:
-            yield writer
+        with self._database.transaction(reading=True) as transaction:
+            is_busy = transaction.jobs.someone_waits()
+        # Never on a server, which may charge for what nobody asked for.
+        if self.models.is_loaded_here(name) and not is_busy:
+            with self.models.using(name) as writer:
+                prepare(draft, focus, seen, RememberingWriter(writer, self._prepared), progress)
 
     def _note_request(self, job: JobRecord) -> None:
         if not job.background:
@@ -175,21 +154,21 @@ class Worker:
             if not steps[0].is_wanted(stored.draft):
                 return []
             name = stored.draft.model or settings.default_model()
-            was_ready = self.status_of(name).stage == "ready"
-            if job.background and not (was_ready or is_remote(name)):
-                self._keep_peoples_model()
-            with self._using(name) as writer:
+            was_ready = self.models.status_of(name).stage == "ready"
+            free_at = self._last_request + _QUIET_SECONDS_TO_SWAP_MODELS
+            if (
+                job.background
+                and self.models.would_unload_another(name)
+                and time.monotonic() < free_at
+            ):
+                self._studies_wait_until = free_at
+                raise Interrupted
+            with self.models.using(name) as writer:
                 # Loading is slow, and the model must see what the writer typed meanwhile.
                 if was_ready:
                     if not (job.background or is_remote(name)):
                         writer = RememberingWriter(writer, self._prepared)
                     return generate(stored.draft, steps, seen, writer, lease.progress)
-
-    def _keep_peoples_model(self) -> None:
-        free_at = self._last_request + _QUIET_SECONDS_TO_SWAP_MODELS
-        if self.slot.status.stage == "ready" and time.monotonic() < free_at:
-            self._studies_wait_until = free_at
-            raise Interrupted
 
     def _save(self, job: JobRecord, versions: list[Version]) -> None:
         step = read_steps(job)[0]

@@ -36,9 +36,9 @@ _SUMS = ir.VectorType(ir.IntType(32), _LANES)
 class Linear:
     def __init__(self, weight: Floats, norm_epsilon: float = 0.0) -> None:
         """`weight` is [outputs, inputs]. With an epsilon, inputs are RMS-normalised first."""
-        self._outputs, inputs = weight.shape
+        self.shape = outputs, inputs = weight.shape
         self._epsilon = norm_epsilon
-        if spare := -self._outputs % _COLUMNS:
+        if spare := -outputs % _COLUMNS:
             weight = np.pad(weight, ((0, spare), (0, 0)))
         rounded, self._scales = _quantise(weight, 0, 0.0)
         self._bias_sums = rounded.sum(axis=1, dtype=np.int32) * _BIAS
@@ -50,7 +50,7 @@ class Linear:
         outputs: Floats = _multiply(
             rounded.view(np.int32), scales, self._packed, self._scales, self._bias_sums
         )
-        return np.ascontiguousarray(outputs[:, : self._outputs])
+        return np.ascontiguousarray(outputs[:, : self.shape[0]])
 
 
 def _aligned(words: Any) -> Any:

@@ -18,6 +18,7 @@ from planwrite.models.cpu.linear import ROWS, Linear
 from planwrite.models.interface import Floats, Integers
 
 _EMBEDDINGS = "model.embed_tokens.weight"
+_MISFIT = "its weights do not fit its config.json"
 
 
 def can_run(config: PreTrainedConfig) -> bool:
@@ -71,16 +72,24 @@ class _Layer:
     down: Linear
 
     @staticmethod
-    def read(weights: _Weights, index: int, epsilon: float) -> "_Layer":
-        name = f"model.layers.{index}"
+    def read(weights: _Weights, index: int, config: PreTrainedConfig) -> "_Layer":
+        name, epsilon = f"model.layers.{index}", config.rms_norm_eps
         attention = [f"{name}.self_attn.{part}_proj" for part in "qkv"]
         forward = [f"{name}.mlp.gate_proj", f"{name}.mlp.up_proj"]
-        return _Layer(
+        layer = _Layer(
             weights.linear(attention, f"{name}.input_layernorm", epsilon),
             weights.linear([f"{name}.self_attn.o_proj"]),
             weights.linear(forward, f"{name}.post_attention_layernorm", epsilon),
             weights.linear([f"{name}.mlp.down_proj"]),
         )
+        width, inner = config.hidden_size, config.intermediate_size
+        queries = config.num_attention_heads * config.head_dim
+        keys = config.num_key_value_heads * config.head_dim
+        shapes = [(queries + 2 * keys, width), (width, queries), (2 * inner, width), (width, inner)]
+        # The kernels check no bounds.
+        if [linear.shape for linear in vars(layer).values()] != shapes:
+            raise ValueError(_MISFIT)
+        return layer
 
 
 class Int8Llama:
@@ -96,19 +105,24 @@ class Int8Llama:
         if head != "lm_head" and not config.tie_word_embeddings:
             raise ValueError("some of its weights are missing")
         self._layers: list[_Layer] = []
+        frequencies = LlamaRotaryEmbedding(config).inv_freq.numpy()
+        self._attention = Attention(
+            config.num_hidden_layers, config.num_key_value_heads, frequencies, capacity
+        )
+        self._states = np.zeros((capacity, config.hidden_size), np.float32)
         # A thread that runs a kernel keeps an OpenMP team until it ends, and with a second team
         # about, OpenMP sleeps between kernels. That would make every pass half as slow again.
         with ThreadPoolExecutor(1) as loader:
             self._head = loader.submit(weights.linear, [head], "model.norm", epsilon).result()
             for index in range(config.num_hidden_layers):
                 pulse()
-                self._layers.append(loader.submit(_Layer.read, weights, index, epsilon).result())
+                self._layers.append(loader.submit(_Layer.read, weights, index, config).result())
             self._embeddings = loader.submit(weights.read(_EMBEDDINGS).clone).result()
-        frequencies = LlamaRotaryEmbedding(config).inv_freq.numpy()
-        self._attention = Attention(
-            len(self._layers), config.num_key_value_heads, frequencies, capacity
-        )
-        self._states = np.zeros((capacity, config.hidden_size), np.float32)
+            if {self._head.shape, self._embeddings.shape} != {
+                (config.vocab_size, config.hidden_size)
+            }:
+                raise ValueError(_MISFIT)
+            loader.submit(self.read, [0], [np.array([0])]).result()  # Compiles the kernels.
 
     def read(self, tokens: Sequence[int], paths: Sequence[Integers]) -> None:
         numba.set_num_threads(self._threads)
