@@ -20,9 +20,9 @@ from planwrite.text.words import STOPWORDS, VAGUE_WORDS, words
 
 _PRONOUNS = ("he", "she", "they", "him", "her", "his", "their", "everyone")
 _ROUNDS = 5
-_CANDIDATES = 3
+_CANDIDATES = 4
 # The opening is where stories should differ, and the rest is where they should make sense.
-_OPENING_HEAT, _LATER_HEAT = 1.2, 0.85
+_OPENING_HEAT, _LATER_HEAT = 1.0, 0.65
 _USUAL_TOKENS = 6
 _ENDING_PRESSURE = 0.7
 _TAKEN_PENALTY = 1.0

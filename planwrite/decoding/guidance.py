@@ -2,7 +2,7 @@
 
 from planwrite.decoding.brief import Brief
 from planwrite.decoding.names import Naming
-from planwrite.decoding.pacing import is_overdue, premature_words, untold_words
+from planwrite.decoding.pacing import is_overdue, premature_ideas, premature_words, untold_words
 from planwrite.decoding.steering import Avoidance, Bias, Repeats, RunOns, Siblings, Steering
 from planwrite.decoding.stock import STOCK_PHRASES
 from planwrite.decoding.vocabulary import Vocabulary
@@ -10,6 +10,7 @@ from planwrite.story import Place
 
 _EARLY_KEYWORD = -4.0
 _EARLY_EVENT = -2.0
+_EARLY_IDEA = -1.5
 _EVENT_WORD = 0.5
 _OVERDUE_WORD = 2.0
 
@@ -22,6 +23,7 @@ def for_story(
     free = " ".join([place.keyword, *untold])
     steering: list[Steering] = [
         Bias(vocabulary, premature_words(place), _EARLY_KEYWORD if place.keyword else _EARLY_EVENT),
+        Bias(vocabulary, premature_ideas(place), _EARLY_IDEA),
         Bias(vocabulary, untold, _OVERDUE_WORD if is_overdue(place) else _EVENT_WORD),
         Repeats(vocabulary, story, 3, 3.0, free),
         Repeats(vocabulary, STOCK_PHRASES, 3, 2.0, free),

@@ -19,8 +19,18 @@ def premature_words(place: Place) -> list[str]:
         waiting = upcoming[:STRETCH]
     else:
         waiting = sorted(content_words(" ".join(upcoming[:_EVENTS_AHEAD])) - VAGUE_WORDS)
-    said = " ".join([place.title, *place.before, place.cue, *place.style.characters])
-    return [word for word in waiting if not find_keyword(word, said)]
+    return _unmentioned(place, waiting)
+
+
+def premature_ideas(place: Place) -> list[str]:
+    """The same for the planner's sketches of the next events."""
+    ideas = (passage.idea for passage in place.passages[place.passage + 1 :][:_EVENTS_AHEAD])
+    return _unmentioned(place, sorted(content_words(" ".join(ideas)) - VAGUE_WORDS))
+
+
+def _unmentioned(place: Place, candidates: list[str]) -> list[str]:
+    said = " ".join([place.title, *place.before, place.cue, place.idea, *place.style.characters])
+    return [word for word in candidates if not find_keyword(word, said)]
 
 
 def untold_words(place: Place) -> list[str]:

@@ -13,14 +13,15 @@ _EARLY_KEYWORD = 0.5
 _EARLY_EVENT = 0.25
 _REPEATED_RUN = 0.3
 _CHANGE_OF_VOICE = 0.6
-_STOCK_RUN = 0.15
+_STOCK_RUN = 0.1
 _STRANGER = 0.4
 _SAME_OPENING = 0.15
 _NOTHING_NEW = 0.6
 _LOOSE_END = 0.3
 _EXTRA_WORD = 0.08
-_BARE_IDEA = 1.2
-_USUAL_WORDS = range(10, 16)
+_BARE_IDEA = 0.7
+_USUAL_WORDS = range(8, 14)
+_FEWEST_WORDS_IN_A_SCENE = 11
 _EVENT_TOLD = 1.5
 _NEW_IN_OUTLINE = 0.25
 _SHARED_IDEA = 1.5
@@ -58,11 +59,11 @@ def _plan_fit(place: Place, sentence: str) -> float:
     if not place.after and (meanings(sentence) & _BEGINNINGS or sentence.endswith("?")):
         score -= _LOOSE_END
     length = len(sentence.split())
-    score -= _EXTRA_WORD * max(0, _USUAL_WORDS.start - length)
     # Copying is always fluent.
     score -= _BARE_IDEA * similarity(sentence, place.idea or place.cue) ** 2
     if place.schema != "outline":
-        return score - _EXTRA_WORD * max(0, length - _USUAL_WORDS.stop)
+        return score - _EXTRA_WORD * max(0, _USUAL_WORDS.start - length, length - _USUAL_WORDS.stop)
+    score -= _EXTRA_WORD * max(0, _FEWEST_WORDS_IN_A_SCENE - length)
     untold = untold_words(place)
     told = sum(bool(find_keyword(word, sentence)) for word in untold) / max(1, len(untold))
     return score + _EVENT_TOLD * told * (1 if is_overdue(place) else 0.2 if place.sentence else 0)
@@ -71,11 +72,11 @@ def _plan_fit(place: Place, sentence: str) -> float:
 def _drift(place: Place, sentence: str) -> float:
     """For a change of person, tense or hero."""
     story = " ".join([*place.before, *place.after])
+    opening = pronouns(sentence.split()[0])
     if not story.strip():
-        return 0.0
+        return _STRANGER * bool(opening)
     new_narrator = is_first_person(sentence) and not is_first_person(story)
     new_tense = tense(sentence) * tense(story) < 0 and bool(place.after)
-    opening = pronouns(sentence.split()[0])
     stranger = bool(pronouns(story)) and not opening <= pronouns(story)
     return _CHANGE_OF_VOICE * (new_narrator + new_tense) + _STRANGER * stranger
 
