@@ -25,7 +25,7 @@ import numpy as np
 import psutil
 import torch
 from peers import LlamaCpp, Transformers
-from stopwatch import EDITS, Stopwatch, long_story, seconds
+from stopwatch import EDITS, Run, Stopwatch, long_story, seconds
 
 from planwrite import settings
 from planwrite.models.batched import BatchedModel
@@ -107,8 +107,11 @@ def side_by_side(watch: Stopwatch, peers: dict[str, Any]) -> Figures:
     """The three take turns, so that a machine whose speed drifts is fair to each."""
     times: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     first_text = []
-    trials = [("suggestions", partial(watch.suggest, edit)) for edit in EDITS]
-    for task, trial in [*trials, ("story", watch.story)]:
+    trials: list[tuple[str, Callable[[], Run]]] = [
+        *(("suggestions", partial(watch.suggest, edit)) for edit in EDITS[:3]),
+        ("story", watch.story),
+    ]
+    for task, trial in trials:
         print(f"Timing {task}.", file=sys.stderr)
         run = apart(trial)
         times[task]["planwrite"].append(run.seconds)

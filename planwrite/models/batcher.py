@@ -111,7 +111,7 @@ class Batcher:
 
     def _run_pass(self, requests: list[_Request]) -> dict[_Request, Floats]:
         self._tree.next_pass()
-        admitted, room = [], self._network.capacity
+        admitted, room = list[_Request](), self._network.capacity
         for request in requests:
             # The rest wait: requests that overflowed the cache would keep evicting each other.
             room -= _distinct_tokens(request.sequences)

@@ -100,7 +100,7 @@ def _kernel(size: int) -> Any:
                     for row in range(rows):
                         _rotate(heads[first + row, head], turns[first + row], queries[row])
                     weights = np.empty((stop - start, GROUP), np.float32)
-                    _score(queries, cached, offsets[start:stop], weights, size)
+                    _score(queries, cached, offsets[start:stop], weights, size)  # type: ignore[call-arg]
                     totals = _soften(weights, visible[start:stop], size**-0.5)
                     _mix(sums, cached[size // 2 :], offsets[start:stop], weights, size)
                     for row in range(rows):

@@ -91,7 +91,7 @@ def _quantise_row(values: Floats, rounded: Any, bias: int, norm_epsilon: float) 
     bits, top = values.view(np.int32), np.int32(0)
     for i in range(width):
         top = max(top, np.int32(bits[i] & 0x7FFFFFFF))
-    step = max(np.int32(top).view(np.float32), 1e-20) / 127
+    step = max(float(np.int32(top).view(np.float32)), 1e-20) / 127
     inverse = np.float32(1 / step)
     for i in range(width):
         rounded[i] = np.int32(np.rint(values[i] * inverse)) + np.int32(bias)
@@ -103,14 +103,14 @@ def _multiply(inputs: Any, input_scales: Floats, packed: Any, scales: Floats, bi
     count, depth = inputs.shape
     outputs = np.empty((count, len(scales)), np.float32)
     # Between them, the tiles of one block fetch the next block from memory.
-    fetch_step = _LANES * 4 * ROWS // count + 1
+    fetch_step = -(-_LANES * 4 * ROWS // count)
     for block in prange(len(packed)):
         sums = np.empty((ROWS, _COLUMNS), np.int32)
         first = block * _COLUMNS
         block_scales, block_bias = scales[first:], bias[first:]
         for top in range(0, count, ROWS):
             fetch_from = depth * _LANES * 4 * top // count
-            _tile(inputs[top:], packed[block], sums, fetch_from, min(fetch_step, _LANES * 4))
+            _tile(inputs[top:], packed[block], sums, fetch_from, fetch_step)  # type: ignore[call-arg]
             for row in range(ROWS):
                 out, scale = outputs[top + row, first:], input_scales[top + row]
                 for i in range(_COLUMNS):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numba
 import numpy as np
@@ -95,12 +96,10 @@ class _Layer:
 class Int8Llama:
     device = "cpu"
 
-    def __init__(
-        self, config: PreTrainedConfig, folder: Path, capacity: int, pulse: Callable[[], None]
-    ) -> None:
+    def __init__(self, config: Any, folder: Path, capacity: int, pulse: Callable[[], None]) -> None:
         weights, epsilon = _Weights(folder), config.rms_norm_eps
         self.capacity = capacity
-        self._threads = min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS)
+        self._threads = min(torch.get_num_threads(), numba.get_num_threads())
         head = "lm_head" if "lm_head.weight" in weights.files else "model.embed_tokens"
         if head != "lm_head" and not config.tie_word_embeddings:
             raise ValueError("some of its weights are missing")
