@@ -12,6 +12,7 @@ def main() -> None:
         st.Page("pages/write.py", title="Write", default=True),
         st.Page("pages/library.py", title="Library"),
         st.Page("pages/studies.py", title="Studies"),
+        st.Page("pages/metrics.py", title="Metrics"),
         st.Page("pages/rate.py", title="Rate stories", visibility="hidden"),
     ]
     page = st.navigation(pages, position="top" if is_owner() else "hidden")

@@ -1,18 +1,31 @@
 """Replay recorded work on transformers and on llama.cpp, each with its own prompt caches."""
 
 import copy
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from torch.overrides import TorchFunctionMode
 from transformers import AutoModelForCausalLM, DynamicCache
 from workload import Search
 
+from planwrite.models.hardware import cpu_has_bfloat16
 from planwrite.models.prefix_tree import shared_length
 
 # Prompts that agree this far are of one kind, writing or planning, and share a cache.
 _KIND_TOKENS = 16
+
+
+class _SummedInFloat32(TorchFunctionMode):
+    """The sums that bfloat16 layers make anyway, far sooner on a CPU that has to emulate them."""
+
+    def __torch_function__(self, work: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if work is torch.nn.functional.linear:
+            widened: list[Any] = [None if part is None else part.float() for part in args]
+            return work(*widened).bfloat16()
+        return work(*args, **(kwargs or {}))
 
 
 class Transformers:
@@ -20,9 +33,16 @@ class Transformers:
         self._network: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.bfloat16)
         self._network.to(device)
         self._caches: dict[tuple[int, ...], tuple[list[int], DynamicCache]] = {}
+        self._untimed = (
+            _SummedInFloat32 if device == "cpu" and not cpu_has_bfloat16() else nullcontext
+        )
+
+    def warm(self, prompt: list[int]) -> None:
+        with self._untimed():
+            self._read(prompt)
 
     @torch.inference_mode()
-    def read(self, prompt: list[int]) -> DynamicCache:
+    def _read(self, prompt: list[int]) -> DynamicCache:
         """Cache all of the prompt but its last token."""
         kind, wanted = tuple(prompt[:_KIND_TOKENS]), prompt[:-1]
         cached, cache = self._caches.get(kind, ([], DynamicCache()))
@@ -35,7 +55,7 @@ class Transformers:
 
     @torch.inference_mode()
     def run(self, search: Search) -> None:
-        cache = copy.deepcopy(self.read(search.prompt))
+        cache = copy.deepcopy(self._read(search.prompt))
         cache.batch_repeat_interleave(len(search.rows))
         inputs, length = (
             self._tensor([search.prompt] * len(search.rows)),
@@ -52,7 +72,8 @@ class Transformers:
 
     @torch.inference_mode()
     def log_likelihood(self, tokens: list[int]) -> float:
-        logits = self._network(self._tensor([tokens[:-1]])).logits[0].float()
+        with self._untimed():
+            logits = self._network(self._tensor([tokens[:-1]])).logits[0].float()
         return float(logits.log_softmax(-1)[range(len(logits)), tokens[1:]].sum())
 
     def _tensor(self, rows: list[list[int]]) -> torch.Tensor:
@@ -86,7 +107,10 @@ class LlamaCpp:
         self._batch = llama_cpp.llama_batch_init(self._BATCH, 0, 1)
         self._cached: dict[tuple[int, ...], list[int]] = {}
 
-    def read(self, prompt: list[int]) -> int:
+    def warm(self, prompt: list[int]) -> None:
+        self._read(prompt)
+
+    def _read(self, prompt: list[int]) -> int:
         """Cache the prompt, and return the number of the sequence that holds it."""
         kind = tuple(prompt[:_KIND_TOKENS])
         kept = shared_length(self._cached.get(kind, []), prompt[:-1])
@@ -99,7 +123,7 @@ class LlamaCpp:
         return sequence
 
     def run(self, search: Search) -> None:
-        source = self.read(search.prompt)
+        source = self._read(search.prompt)
         rows = dict(enumerate(search.rows, self._KINDS))
         for sequence in rows:
             self._api.llama_memory_seq_cp(self._memory, source, sequence, -1, -1)
@@ -111,7 +135,7 @@ class LlamaCpp:
             self._api.llama_memory_seq_rm(self._memory, sequence, -1, -1)
 
     def likeliest_after(self, prompt: list[int]) -> int:
-        self.read(prompt)
+        self._read(prompt)
         logits = self._api.llama_get_logits_ith(self._context, -1)
         return int(np.ctypeslib.as_array(logits, (self._vocabulary,)).argmax())
 

@@ -20,7 +20,7 @@ from planwrite import settings
 from planwrite.corpus.titles import read_titles
 from planwrite.decoding.names import NAMES
 from planwrite.decoding.prompted import PromptedCoWriter
-from planwrite.evaluation import repetition
+from planwrite.evaluation.story_scores import Sample, score
 from planwrite.models.loading import load_model
 from planwrite.story import Place, Progress, Sampling, Story
 from planwrite.text.forms import find_keyword
@@ -67,13 +67,12 @@ def write_sets(sets: dict[str, list[Draft]], model: str, folder: Path) -> dict[s
 
 def describe(titles: Sequence[str], stories: Sequence[Sequence[str]]) -> dict[str, float]:
     texts = [" ".join(story) for story in stories]
+    scores = score(list(map(Sample, titles, stories)))
     known = {name.lower() for names in NAMES for name in names}
     names = Counter(name for text in texts for name in set(words(text)) & known)
     return {
         "words_a_story": sum(len(words(text)) for text in texts) / len(texts),
-        "intra_repetition": repetition.intra_story(stories),
-        "repeated_4gram": repetition.with_repeated_4gram(stories),
-        "inter_repetition": repetition.inter_story(stories),
+        **{key: scores[key] for key in ("intra_repetition", "repeated_4gram", "inter_repetition")},
         "own_title_nearest": judges.own_title_nearest(titles, texts),
         "different_openings": len({tuple(words(text)[:3]) for text in texts}) / len(texts),
         "stories_with_commonest_name": max(names.values(), default=0) / len(texts),

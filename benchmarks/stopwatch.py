@@ -84,7 +84,7 @@ class Run:
 
     def replay(self, peer: Any) -> float:
         for prompt in self.warm:
-            peer.read(prompt)
+            peer.warm(prompt)
         return seconds(lambda: [peer.run(search) for search in self.searches])
 
 

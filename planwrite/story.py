@@ -24,6 +24,16 @@ class Style:
 
 
 @dataclass(frozen=True)
+class Rules:
+    """What a checkpoint's decoding enforces. They are turned off to measure as the paper did."""
+
+    constrained: bool = True
+    """Each sentence has its keyword, is whole, and echoes no other."""
+    no_repeats: bool = True
+    """No word is planned twice."""
+
+
+@dataclass(frozen=True)
 class Story:
     """A finished story. `storyline` and `outline` are empty where the schema has none."""
 
@@ -40,7 +50,9 @@ class Story:
     characters: list[str] = field(default_factory=list)
     avoid: list[str] = field(default_factory=list)
     missed: list[int] = field(default_factory=list)
-    """The indexes of the sentences in which a model server left out the keyword."""
+    """The indexes of the sentences without their keyword, where that could not be enforced."""
+    constrained: bool = True
+    no_repeats: bool = True
 
     @property
     def text(self) -> str:
@@ -113,6 +125,7 @@ class Place:
 class Sampling:
     seed: int
     creativity: float = DEFAULT_CREATIVITY
+    rules: Rules = Rules()
 
 
 Progress = Callable[[str], None]
@@ -128,7 +141,7 @@ class Writer(Protocol):
     def write(self, place: Place, count: int, sampling: Sampling, progress: Progress) -> list[str]:
         """One to `count` different sentences for the place, best first.
 
-        Each has its keyword, unless a model server could not be made to use it.
+        Each has its keyword, unless the model does not know it or could not be made to use it.
         """
 
 

@@ -1,10 +1,15 @@
+import io
 import os
+from contextlib import redirect_stderr
+from functools import cache
 
 import pytest
 from hypothesis import settings
 from support.desk import Desk
 from support.tiny_models import build_tiny_model
+from support.toy_corpus import write_corpus
 
+from planwrite.cli import main
 from planwrite.store.database import Database
 from planwrite.writing.model_slot import load_cowriter
 
@@ -47,3 +52,25 @@ def small_writer(small_model):
 def tiny_model(tmp_path_factory):
     """A folder with an untrained model: the hardest case for the promises about sentences."""
     return str(build_tiny_model(tmp_path_factory.mktemp("tiny")))
+
+
+@pytest.fixture(scope="session")
+def toy_corpus(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy")
+    assert main(["prepare", str(write_corpus(folder / "toy.csv")), f"--out={folder}/corpus"]) == 0
+    return folder / "corpus"
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory, toy_corpus):
+    """The folder of a system that has been trained on the toy corpus."""
+
+    @cache
+    def train(system, *options):
+        folder = tmp_path_factory.mktemp("trained") / system
+        command = ["train", system, str(toy_corpus), f"--out={folder}", "--preset=tiny"]
+        with redirect_stderr(io.StringIO()):
+            assert main([*command, *(options or ["--epochs=30"])]) == 0
+        return str(folder)
+
+    return train

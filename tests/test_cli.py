@@ -119,7 +119,10 @@ def test_an_unwritable_data_folder(tmp_path, command):
     assert "PLANWRITE_HOME" in refusal(*command, PLANWRITE_HOME=str(tmp_path / "file" / "home"))
 
 
-@pytest.mark.parametrize("command", ["app", "write", *(f"study {name}" for name in STUDY_COMMANDS)])
+@pytest.mark.parametrize(
+    "command",
+    ["app", "write", "prepare", "train", "score", *(f"study {name}" for name in STUDY_COMMANDS)],
+)
 def test_every_option_is_documented(capsys, command):
     with pytest.raises(SystemExit):
         main([*command.split(), "--help"])

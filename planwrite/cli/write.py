@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from planwrite import settings
 from planwrite.errors import PlanWriteError
-from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, SCHEMAS, Story
+from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, SCHEMAS, Rules, Story
 
 if TYPE_CHECKING:
     from planwrite.corpus.titles import TitleRow
@@ -21,16 +21,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("title", nargs="?", metavar="TITLE", help="a title or a longer prompt")
     source.add_argument("--titles", type=Path, metavar="FILE", help="text, table or JSON Lines")
     parser.add_argument("--out", type=Path, metavar="STORIES.jsonl", help="add to this file")
-    parser.add_argument("--schema", choices=SCHEMAS, help="default: static")
+    parser.add_argument("--schema", choices=SCHEMAS, help="default: a checkpoint's, or static")
     parser.add_argument("--storyline", metavar='"a, b, c"', help="one keyword for each sentence")
     parser.add_argument("--outline", metavar="TEXT", help="a few sentences that tell the plot")
     parser.add_argument("--sentences", type=int, metavar="N", help="1 to 50")
     parser.add_argument("--tone", default="", metavar="TEXT", help="a tone or a genre")
     parser.add_argument("--characters", default="", metavar='"Ana, a vet; Bo"')
     parser.add_argument("--avoid", default="", metavar='"a, b"', help="words never to use")
-    parser.add_argument("--model", metavar="NAME|FOLDER", help="any causal model, or server:NAME")
+    parser.add_argument(
+        "--model", metavar="NAME|FOLDER", help="a checkpoint, a causal model, or server:NAME"
+    )
     parser.add_argument("--seed", type=int, metavar="N", help="default: a random one")
     parser.add_argument("--creativity", type=float, default=DEFAULT_CREATIVITY, help="0 to 1")
+    parser.add_argument(
+        "--unconstrained", action="store_true", help="for a checkpoint: plain samples"
+    )
+    parser.add_argument(
+        "--allow-repeats", action="store_true", help="for a checkpoint's storylines"
+    )
     parser.add_argument("--json", action="store_true", help="print the story as JSON")
 
 
@@ -94,15 +102,24 @@ def _write_file(arguments: argparse.Namespace, out: Path) -> None:
 
 
 def _tell_of_misses(story: Story) -> None:
+    from planwrite.writing.model_traits import lacks_word
+
     for index in story.missed:
         keyword = story.storyline[index]
-        print(f"Sentence {index + 1} of {story.title!r} missed {keyword!r}.", file=sys.stderr)
+        reason = ", which the model does not know" * lacks_word(story.model, keyword)
+        if reason or story.constrained:
+            where = f"Sentence {index + 1} of {story.title!r}"
+            print(f"{where} missed {keyword!r}{reason}.", file=sys.stderr)
 
 
 def _draft_for_row(arguments: argparse.Namespace, row: "TitleRow") -> "Draft":
-    # Under --schema, a row's other kind of plan is not followed: one file serves every schema.
-    storyline = row.storyline if arguments.schema in (None, *KEYWORD_SCHEMAS) else ""
-    outline = row.outline if arguments.schema in (None, "outline") else ""
+    from planwrite.writing.model_traits import checkpoint_of
+
+    checkpoint = checkpoint_of(arguments.model)
+    schema = checkpoint.schema if checkpoint else arguments.schema
+    # Under a set schema, a row's other kind of plan is not followed: one file serves them all.
+    storyline = row.storyline if schema in (None, *KEYWORD_SCHEMAS) else ""
+    outline = row.outline if schema in (None, "outline") else ""
     if not (storyline or outline):
         storyline, outline = arguments.storyline, arguments.outline
     try:
@@ -127,4 +144,5 @@ def _draft(
         creativity=arguments.creativity,
         model=arguments.model or settings.default_model(),
         style=new_style(arguments.tone, arguments.characters, arguments.avoid),
+        rules=Rules(not arguments.unconstrained, not arguments.allow_repeats),
     )

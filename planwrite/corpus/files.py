@@ -15,6 +15,8 @@ from planwrite.text.escaping import unescape_cell
 MAX_BYTES = 200_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON = (".jsonl", ".ndjson", ".json")
+FAULT = "?"
+"""With `keep_faulty`, the only key of a record that could not be read. Its value is why."""
 _HEADER_WITHIN = 30
 _LONGEST_HEADER = 10_000
 _SEPARATORS = "\t;,|"
@@ -54,9 +56,10 @@ def suffix(source: Source) -> str:
     return Path(source.name).suffix.lower()
 
 
-def read_text(source: Source) -> str:
+def read_text(source: Source, most_bytes: int = MAX_BYTES) -> str:
     try:
-        text = io.TextIOWrapper(io.BytesIO(_read_bytes(source)), encoding="utf-8-sig").read()
+        content = io.BytesIO(_read_bytes(source, most_bytes))
+        text = io.TextIOWrapper(content, encoding="utf-8-sig").read()
         if "\0" in text:
             raise ValueError
     except ValueError as error:
@@ -64,16 +67,18 @@ def read_text(source: Source) -> str:
     return text
 
 
-def read_table(source: Source, wanted: Collection[str]) -> Table | None:
+def read_table(source: Source, wanted: Collection[str], keep_faulty: bool = False) -> Table | None:
     """The header is the row with a wanted column, or the first of two cells if none is wanted."""
     if suffix(source) in WORKBOOKS:
-        return _workbook(source, wanted)
-    return parse_table(source, read_text(source), wanted)
+        return _workbook(source, wanted, keep_faulty)
+    return parse_table(source, read_text(source), wanted, keep_faulty)
 
 
-def parse_table(source: Source, text: str, wanted: Collection[str]) -> Table | None:
+def parse_table(
+    source: Source, text: str, wanted: Collection[str], keep_faulty: bool = False
+) -> Table | None:
     if suffix(source) in JSON or text.lstrip().startswith('{"'):
-        return _json(source, text)
+        return _json(source, text, keep_faulty)
     top = [line[:_LONGEST_HEADER] for line in text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN]]
     fits = {}
     for separator in _SEPARATORS:
@@ -82,40 +87,50 @@ def parse_table(source: Source, text: str, wanted: Collection[str]) -> Table | N
             fits[separator] = len(rows[header][1])
     if not fits:
         return None
-    return _table(source, _csv_rows(source, text, max(fits, key=fits.__getitem__)), wanted)
+    rows = _csv_rows(source, text, max(fits, key=fits.__getitem__))
+    return _table(source, rows, wanted, keep_faulty)
 
 
-def _read_bytes(source: Source) -> bytes:
+def _read_bytes(source: Source, most: int = MAX_BYTES) -> bytes:
     try:
         with source.open("rb") if isinstance(source, Path) else io.BytesIO(source.content) as file:
-            content = file.read(MAX_BYTES + 1)
+            content = file.read(most + 1)
     except OSError as error:
         raise PlanWriteError(f"Cannot read {source} ({error.strerror}). Check the path.") from error
-    if len(content) > MAX_BYTES:
-        raise PlanWriteError(f"{source} is larger than {MAX_BYTES // 10**6} MB. Split it.")
+    if len(content) > most:
+        raise PlanWriteError(f"{source} is larger than {most // 10**6} MB. Split it.")
     return content
 
 
-def _json(source: Source, text: str) -> Table:
+def _json(source: Source, text: str, keep_faulty: bool) -> Table:
     """JSON Lines; or, in a .json file, one object or a list of them, numbered as lines are."""
-    objects: list[tuple[int, Any]] = []
+    if suffix(source) == ".json" and not re.search(r"\}\s*\n\s*\{", text):
+        whole = _json_or_none(text)
+        objects = list(enumerate(whole if isinstance(whole, list) else [whole], 1))
+    else:
+        lines = enumerate(text.split("\n"), 1)
+        objects = [(number, _json_or_none(line)) for number, line in lines if line.strip()]
     labels: dict[str, str] = {}
-    number = 1
-    try:
-        if suffix(source) == ".json" and not re.search(r"\}\s*\n\s*\{", text):
-            whole = json.loads(text)
-            objects = list(enumerate(whole if isinstance(whole, list) else [whole], 1))
-        else:
-            for number, line in enumerate(text.split("\n"), 1):
-                objects += [(number, json.loads(line))] if line.strip() else []
-        for number, values in objects:  # noqa: B007 - the error below names the line
+    records = []
+    for number, values in objects:
+        if isinstance(values, dict):
             labels |= {key: column_name(key) for key in values.keys() - labels.keys()}
-    except (ValueError, AttributeError, RecursionError) as error:
-        raise PlanWriteError(
-            f"Line {number} of {source} is not a JSON object. Put one whole object on each line."
-        ) from error
-    records = [(n, {labels[key]: value for key, value in row.items()}) for n, row in objects]
+            records.append((number, {labels[key]: value for key, value in values.items()}))
+        elif keep_faulty:
+            records.append((number, {FAULT: "it is not a JSON object"}))
+        else:
+            raise PlanWriteError(
+                f"Line {number} of {source} is not a JSON object. "
+                "Put one whole object on each line."
+            )
     return Table({name: key for key, name in sorted(labels.items())}, records)
+
+
+def _json_or_none(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
 
 
 def _csv_rows(source: Source, text: str, separator: str) -> Rows:
@@ -136,7 +151,7 @@ def _csv_rows(source: Source, text: str, separator: str) -> Rows:
     return rows
 
 
-def _workbook(source: Source, wanted: Collection[str]) -> Table | None:
+def _workbook(source: Source, wanted: Collection[str], keep_faulty: bool) -> Table | None:
     import pandas as pd
 
     content = io.BytesIO(_read_bytes(source))
@@ -149,7 +164,11 @@ def _workbook(source: Source, wanted: Collection[str]) -> Table | None:
     tables = {
         name: table
         for name, sheet in sheets.items()
-        if (table := _table(source, list(enumerate(sheet.to_numpy().tolist(), 1)), wanted))
+        if (
+            table := _table(
+                source, list(enumerate(sheet.to_numpy().tolist(), 1)), wanted, keep_faulty
+            )
+        )
     }
     if len(tables) > 1:
         raise PlanWriteError(
@@ -166,7 +185,7 @@ def _header_index(rows: Rows, wanted: Collection[str]) -> int | None:
     return min(named, key=lambda index: filled[index] == 1, default=None)
 
 
-def _table(source: Source, rows: Rows, wanted: Collection[str]) -> Table | None:
+def _table(source: Source, rows: Rows, wanted: Collection[str], keep_faulty: bool) -> Table | None:
     start = _header_index(rows, wanted)
     if start is None:
         return None
@@ -178,10 +197,12 @@ def _table(source: Source, rows: Rows, wanted: Collection[str]) -> Table | None:
     records = []
     for number, cells in rows[start + 1 :]:
         if any(cell.strip() for cell in cells[len(names) :]):
-            raise PlanWriteError(
-                f"Line {number} of {source} has more cells than the header. "
-                "Put quotation marks around any cell that holds the separator."
-            )
-        if any(cell.strip() for cell in cells) and (cells != header or len(names) == 1):
+            if not keep_faulty:
+                raise PlanWriteError(
+                    f"Line {number} of {source} has more cells than the header. "
+                    "Put quotation marks around any cell that holds the separator."
+                )
+            records.append((number, {FAULT: "it has more cells than the header"}))
+        elif any(cell.strip() for cell in cells) and (cells != header or len(names) == 1):
             records.append((number, dict(zip(names, map(unescape_cell, cells), strict=False))))
     return Table({name: h.strip() for name, h in zip(names, header, strict=True) if name}, records)

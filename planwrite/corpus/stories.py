@@ -9,7 +9,7 @@ from planwrite.corpus import files
 from planwrite.corpus.titles import TITLE_COLUMNS, title_in
 from planwrite.errors import PlanWriteError
 
-_TEXT_COLUMNS = ("story", "text", "storytext", "sentences", "body", "completion", "output")
+TEXT_COLUMNS = ("story", "text", "storytext", "sentences", "body", "completion", "output")
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,8 @@ class StoryRow:
 
 
 def read_stories(source: files.Source) -> list[StoryRow]:
-    table = files.read_table(source, (*TITLE_COLUMNS, *_TEXT_COLUMNS))
-    if not (table and table.first_of(TITLE_COLUMNS) and _text_columns(table.labels)):
+    table = files.read_table(source, (*TITLE_COLUMNS, *TEXT_COLUMNS))
+    if not (table and table.first_of(TITLE_COLUMNS) and text_columns(table.labels)):
         raise PlanWriteError(
             f"{source} needs a title (or prompt) column, and a story (or text) column or "
             "sentence1, sentence2 and so on. Add them as a header."
@@ -34,16 +34,16 @@ def read_stories(source: files.Source) -> list[StoryRow]:
         StoryRow(
             number,
             title_in(source, number, values),
-            _text(source, number, [values[column] or "" for column in _text_columns(values)]),
+            _text(source, number, [values[column] or "" for column in text_columns(values)]),
             *(str(values.get(name) or "").strip() for name in ("system", "model")),
         )
         for number, values in table.records
     ]
 
 
-def _text_columns(names: Collection[str]) -> list[str]:
+def text_columns(names: Collection[str]) -> list[str]:
     numbered = [name for name in names if re.fullmatch(r"sentence\d{1,3}", name)]
-    whole = [name for name in _TEXT_COLUMNS if name in names]
+    whole = [name for name in TEXT_COLUMNS if name in names]
     return sorted(numbered, key=lambda name: (len(name), name)) or whole[:1]
 
 

@@ -53,7 +53,9 @@ class EventSearch:
             temperature = self._heat * temperature_for(sampling.creativity) + 0.3 * round_number
             choose = partial(draw, temperature=temperature, generator=generator)
             candidates = [Candidate() for _ in range(_CANDIDATES + count - 1)]
-            sample(self._model, prompt, candidates, self, choose, lambda: progress(""))
+            pulse = partial(progress, "")
+            branches = self._model.branch(prompt, len(candidates), pulse)
+            sample(branches, self._model.tokenizer, candidates, self, choose, pulse)
             for candidate in sorted(candidates, key=lambda c: -c.fluency):
                 if event := self._event(candidate):
                     cue, found[cue] = event

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from planwrite.decoding.sampling import Candidate
-from planwrite.models.interface import Floats, Tokenizer
+from planwrite.models.interface import Floats, TextCodec
 from planwrite.text.forms import find_keyword, forms
 from planwrite.text.sentences import is_whole
 
@@ -19,11 +19,13 @@ _FIRST_WORD_HANDICAP = 2.0
 
 
 class KeywordConstraint:
-    def __init__(self, keyword: str, tokenizer: Tokenizer) -> None:
+    def __init__(self, keyword: str, tokenizer: TextCodec, known: Sequence[str] = ()) -> None:
+        """`known` are the keyword's forms that the model can say, if that is not all of them."""
+        known = known or forms(keyword)
         self._keyword = keyword
         self._tokenizer = tokenizer
-        self._inner = [tokenizer.encode(f" {form}") for form in forms(keyword)]
-        self._first = [tokenizer.encode(f" {f[0].upper()}{f[1:]}") for f in forms(keyword)]
+        self._inner = [tokenizer.encode(f" {form}") for form in known]
+        self._first = [tokenizer.encode(f" {f[0].upper()}{f[1:]}") for f in known]
         self._openings: dict[Candidate, list[tuple[float, int, list[int]]]] = defaultdict(list)
         self._tried: set[tuple[int, ...]] = set()
 

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from planwrite.models.interface import Floats, LanguageModel
+from planwrite.models.interface import Branches, Floats, TextCodec
 
 _MIN_P = 0.07
 
@@ -44,15 +44,14 @@ def draw(scores: Floats, temperature: float, generator: np.random.Generator) -> 
 
 
 def sample(
-    model: LanguageModel,
-    prompt: Sequence[int],
+    branches: Branches,
+    tokenizer: TextCodec,
     candidates: Sequence[Candidate],
     rule: Rule,
     choose: Callable[[Floats], int],
     pulse: Callable[[], None],
 ) -> None:
-    """Grow the candidates in place until the rule ends each."""
-    branches = model.branch(prompt, len(candidates), pulse)
+    """Grow the candidates in place, one on each branch, until the rule ends each."""
     growing = list(candidates)
     while True:
         for candidate, log_probs in zip(growing, branches.log_probs, strict=True):
@@ -61,8 +60,8 @@ def sample(
             token = candidate.script[step] if scripted else choose(rule.steer(candidate, log_probs))
             candidate.tokens.append(token)
             candidate.log_probs.append(float(log_probs[token]))
-            candidate.text = model.tokenizer.decode(candidate.tokens)
-            if "\n" in model.tokenizer.pieces[token]:
+            candidate.text = tokenizer.decode(candidate.tokens)
+            if "\n" in tokenizer.pieces[token]:
                 candidate.text += "\n"  # An end token decodes to nothing.
         pulse()
         keep = [row for row, candidate in enumerate(growing) if not rule.is_over(candidate)]

@@ -64,10 +64,11 @@ class SentenceSearch:
         found: list[Found] = []
 
         def attempt(candidates: list[Candidate], choose: Callable[[Floats], int]) -> None:
-            sample(
-                self._model, prompt, candidates, self, choose,
-                lambda: progress(first_sentence(candidates[0].text)),
-            )  # fmt: skip
+            def pulse() -> None:
+                progress(first_sentence(candidates[0].text))
+
+            branches = self._model.branch(prompt, len(candidates), pulse)
+            sample(branches, self._model.tokenizer, candidates, self, choose, pulse)
             for candidate in sorted(candidates, key=lambda c: -c.fluency):
                 text = first_sentence(candidate.text)
                 if self._brief.is_met(text) and self._brief.allows(text, [f.text for f in found]):

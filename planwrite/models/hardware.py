@@ -34,13 +34,13 @@ def free_memory(device: str) -> int:
     return free
 
 
-def _cpu_has_bfloat16() -> bool:
+def cpu_has_bfloat16() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def float_formats(device: str) -> list[torch.dtype]:
     """The fastest first."""
-    slow_bfloat16 = device == "cpu" and not _cpu_has_bfloat16()
+    slow_bfloat16 = device == "cpu" and not cpu_has_bfloat16()
     return [torch.float32, torch.bfloat16] if slow_bfloat16 else [torch.bfloat16]
 
 
@@ -60,14 +60,14 @@ def choose_dtype(
 
 
 @contextmanager
-def memory_errors_explained() -> Iterator[None]:
+def memory_errors_explained(remedy: str = _SMALLER) -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError, OSError) as error:
         # On the CPU and on MPS, torch tells of this only in the message.
         signs = ("out of memory", "allocate memory", "not enough memory", "bad_alloc")
         if isinstance(error, MemoryError) or any(sign in str(error) for sign in signs):
-            raise PlanWriteError(f"The model ran out of memory. {_SMALLER}") from error
+            raise PlanWriteError(f"The model ran out of memory. {remedy}") from error
         raise
 
 
@@ -89,7 +89,7 @@ class _PackedLinear(nn.Module):
 
 def pack_for_cpu(network: nn.Module) -> None:
     """Speed up the attention and feed-forward projections, with the same weights."""
-    if not (_cpu_has_bfloat16() and torch.backends.mkldnn.is_available()):
+    if not (cpu_has_bfloat16() and torch.backends.mkldnn.is_available()):
         return
     for parent in list(network.modules()):
         # Other blocks, such as state-space mixers, multiply by their layers' weights directly.

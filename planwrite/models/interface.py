@@ -10,18 +10,20 @@ Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
 
 
-class Tokenizer(Protocol):
+class TextCodec(Protocol):
     @property
     def pieces(self) -> Sequence[str]:
         """Each token's text: a line break for an end token, "" for any other control token."""
-
-    def encode_prompt(self, instruction: str, exchanges: Sequence[tuple[str, str]]) -> list[int]:
-        """Requests and their answers, with the last answer left for the model to continue."""
 
     def encode(self, text: str) -> list[int]:
         """The tokens of text that continues a prompt."""
 
     def decode(self, tokens: Sequence[int]) -> str: ...
+
+
+class Tokenizer(TextCodec, Protocol):
+    def encode_prompt(self, instruction: str, exchanges: Sequence[tuple[str, str]]) -> list[int]:
+        """Requests and their answers, with the last answer left for the model to continue."""
 
 
 class Branches(Protocol):

@@ -9,6 +9,7 @@ from statistics import median
 from planwrite.store.pairs import Pair
 from planwrite.study.design import PRESETS, Design
 from planwrite.text.forms import in_dictionary
+from planwrite.text.tokenised import detokenise
 from planwrite.text.words import words
 
 _TELLING_GAP = 0.25
@@ -34,18 +35,6 @@ _HABITS: dict[str, Callable[[str], object]] = {
     "break off without an ending": lambda text: not re.search(r"[.!?…]\W*$", text),
     f"had a name replaced by {_MASK}": lambda text: _MASK in text,
 }
-_RESPACING = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"``|''|[“”]", '"'),
-        (r"[‘’]", "'"),
-        (r"\s+", " "),
-        (r" (n't|'s|'m|'d|'re|'ve|'ll)\b", r"\1"),
-        (r" ([.,!?;:%)])", r"\1"),
-        (r"([($]) ", r"\1"),
-        (r'" ?([^"]*?) ?"', r'"\1"'),
-    ]
-]
 
 
 def warnings(pairs: Sequence[Pair], design: Design) -> list[str]:
@@ -120,9 +109,7 @@ def show_alike(pairs: Sequence[Pair]) -> list[Pair]:
 
     def alike(text: str) -> str:
         text = _MARKUP.sub(lambda mark: " " if mark[0].startswith("<") else "", text)
-        for pattern, replacement in _RESPACING:
-            text = pattern.sub(replacement, text)
-        text = names.sub(_MASK, text).strip()
+        text = names.sub(_MASK, detokenise(text))
         return text.lower() if lower else text
 
     return [

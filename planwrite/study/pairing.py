@@ -1,8 +1,6 @@
 """Match stories by title, and make the pairs and the attention checks."""
 
 import random
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,10 +10,10 @@ from planwrite.store.pairs import Pair
 from planwrite.store.studies import StoryRecord
 from planwrite.study.design import Design
 from planwrite.text.sentences import split_sentences
+from planwrite.text.tokenised import title_key
 
 SHUFFLED, OTHER_TITLE = "shuffled", "other title"
 _CHECKS_OF_A_KIND = 25
-_TAG = re.compile(r"^\s*\[\s*[A-Za-z]{2}\s*\]")
 _CHECKED_ASPECTS = {SHUFFLED: ("coherence", "logicality"), OTHER_TITLE: ("fidelity", "relevance")}
 
 
@@ -28,13 +26,6 @@ class Matching:
     """For each system, the titles that it has more than once. The first story is used."""
     partly_matched: dict[str, int] = field(default_factory=dict)
     """For each system, how many of the study's titles it lacks."""
-
-
-def title_key(title: str) -> str:
-    """The same for any case, spacing, punctuation or tag such as [WP]."""
-    folded = unicodedata.normalize("NFKC", title).casefold()
-    kept = (c for c in _TAG.sub("", folded) if unicodedata.category(c)[0] in "LMN")
-    return "".join(kept) or folded
 
 
 def match(stories: Sequence[StoryRecord], design: Design) -> Matching:

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, replace
 from typing import Self
 
-from planwrite.evaluation import tables
+from planwrite.evaluation import layout, tables
 from planwrite.evaluation.report import Report, analyse
 from planwrite.study.methods import methods_paragraph
 from planwrite.study.records import Records
@@ -38,7 +38,7 @@ class Results:
             f"These votes decide {len(decided):,} of the {len(comparisons):,} comparisons.",
         ]
 
-    def all_tables(self) -> list[tables.Table]:
+    def all_tables(self) -> list[layout.Table]:
         found = tables.tables(self.report)
         if self.records and self.records.design.by_majority:
             found[:2] = found[1::-1]
@@ -60,28 +60,28 @@ class Results:
     def as_text(self) -> str:
         if self.records and self.records.study.status == "preparing":
             return "The study has not been launched.\n"
-        blocks = ["\n".join(self.verdicts()), *map(tables.as_text, self.all_tables())]
+        blocks = ["\n".join(self.verdicts()), *map(layout.as_text, self.all_tables())]
         if self.records and not self.records.imported:
             counted = len(self.records.counted)
             progress = f"{counted:,} of {self.records.planned:,} judgments are in."
             blocks.insert(0, f"{PROVISIONAL}. {progress}" if self.provisional else progress)
-            blocks.append(tables.as_text(rater_table(self.records)))
+            blocks.append(layout.as_text(rater_table(self.records)))
         return "\n\n".join(blocks) + "\n"
 
     def as_markdown(self) -> str:
         verdicts = "\n".join(f"- {escape_markdown(verdict)}" for verdict in self.verdicts())
-        return "\n\n".join([verdicts, *map(tables.as_markdown, self.all_tables())]) + "\n"
+        return "\n\n".join([verdicts, *map(layout.as_markdown, self.all_tables())]) + "\n"
 
     def as_latex(self) -> str:
         return (
             "\n\n".join(
-                [r"% Needs \usepackage{booktabs}", *map(tables.as_latex, self.all_tables())]
+                [r"% Needs \usepackage{booktabs}", *map(layout.as_latex, self.all_tables())]
             )
             + "\n"
         )
 
 
-def rater_table(records: Records) -> tables.Table:
+def rater_table(records: Records) -> layout.Table:
     """For the owner alone: it has invitation labels and Prolific IDs."""
     rows = [
         [
@@ -98,4 +98,4 @@ def rater_table(records: Records) -> tables.Table:
     ]
     header = ["Rater", "Known as", "Excluded because", "Judgments", "Counted"]
     header += ["Median seconds", "Checks passed", "Agreement"]
-    return tables.Table("Raters", header, rows, text_columns=3)
+    return layout.Table("Raters", header, rows, text_columns=3)

@@ -13,10 +13,11 @@ from planwrite.errors import PlanWriteError
 from planwrite.store.studies import StoryRecord
 from planwrite.story import KEYWORD_SCHEMAS, Schema
 from planwrite.study.design import check_name
-from planwrite.study.pairing import title_key
 from planwrite.text import limits
+from planwrite.text.tokenised import title_key
 from planwrite.writing.draft import Draft
 from planwrite.writing.export import paragraphs
+from planwrite.writing.model_traits import checkpoint_of
 from planwrite.writing.starting import DEFAULT_SENTENCES, new_draft
 
 _LONGEST_TITLE = 5_000
@@ -71,7 +72,7 @@ def from_drafts(system: str, drafts: Sequence[Draft]) -> Batch:
 
 def to_generate(
     system: str,
-    schema: Schema,
+    schema: Schema | None,
     titles: Sequence[TitleRow],
     most: int | None = None,
     *,
@@ -79,7 +80,13 @@ def to_generate(
     sentences: int = DEFAULT_SENTENCES,
     seed: int = 1,
 ) -> Batch:
-    system, model = check_name(system or schema, "system"), model or settings.default_model()
+    """A checkpoint needs no schema, and is named after its system."""
+    model = model or settings.default_model()
+    if checkpoint := checkpoint_of(model):
+        # The app, which may finish these stories, can have another working folder.
+        model, schema = str(checkpoint.folder), schema or checkpoint.schema
+    schema = schema or "static"
+    system = check_name(system or (checkpoint.system if checkpoint else schema), "system")
     limits.check_length(sentences)
     drafts: dict[str, Draft] = {}
     for row in titles:

@@ -64,9 +64,13 @@ def check_length(sentences: int) -> int:
     return sentences
 
 
-def check_sampling(seed: int, creativity: float) -> None:
+def check_seed(seed: int) -> None:
     if not 0 <= seed <= MAX_SEED:
         raise PlanWriteError(f"The seed is {seed}. Give a whole number from 0 to {MAX_SEED}.")
+
+
+def check_sampling(seed: int, creativity: float) -> None:
+    check_seed(seed)
     if not 0 <= creativity <= 1:
         raise PlanWriteError(f"Creativity is {creativity}. Give a number from 0 to 1.")
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from rake_nltk import Rake
 
 from planwrite.text.forms import in_dictionary, roots
+from planwrite.text.tokenised import detokenise
 from planwrite.text.words import STOPWORDS
 
 _CLITIC = re.compile(r"\w+n['’]t\b|['’](?:s|d|m|ll|re|ve)\b", re.IGNORECASE)
@@ -24,6 +25,7 @@ def extract_storyline(sentences: Sequence[str], taken: Iterable[str] = ()) -> li
 
     A word that is `taken`, or that an earlier sentence took, is chosen only for lack of another.
     """
+    sentences = [detokenise(sentence) for sentence in sentences]
     # RAKE's own tokenizers and stopwords would need an NLTK download.
     rake = Rake(
         stopwords=set(STOPWORDS),
@@ -31,7 +33,7 @@ def extract_storyline(sentences: Sequence[str], taken: Iterable[str] = ()) -> li
         sentence_tokenizer=lambda text: [text],
         word_tokenizer=_tokens,
     )
-    rake.extract_keywords_from_sentences(list(sentences))
+    rake.extract_keywords_from_sentences(sentences)
     degree = rake.get_word_degrees()
     used = {root for word in taken for root in roots(word)}
 

@@ -31,7 +31,12 @@ VAGUE_WORDS = frozenset(_VAGUE_WORDS.split())
 """Words that say too little of a plot to be good keywords."""
 
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
-_WORD_OR_MARK = re.compile(r"\w+(?=n't\b)|n't\b|'(?:s|d|m|ll|re|ve)\b|\w+(?:[-.,:]\w+)*|\.{3}|\S")
+_WORD_OR_MARK = re.compile(
+    r"\w+(?=n't\b)|n't\b|'(?:s|d|m|ll|re|ve)\b|\b(?:can(?=not\b)|gon(?=na\b)|wan(?=na\b))"
+    r"|\w+(?:[-.,:]\w+)*|\.{3}|\S",
+    re.IGNORECASE,
+)
+_STRAIGHT = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "…": "..."})
 
 
 def words(text: str) -> list[str]:
@@ -40,7 +45,13 @@ def words(text: str) -> list[str]:
 
 def words_and_marks(text: str) -> list[str]:
     """Lower-cased, and cut as ROCStories is: `did n't`, `tom 's`, and each mark on its own."""
-    return _WORD_OR_MARK.findall(text.lower().replace("’", "'"))
+    return cased_words_and_marks(text.lower())
+
+
+def cased_words_and_marks(text: str) -> list[str]:
+    if not text.isascii():
+        text = text.translate(_STRAIGHT)
+    return _WORD_OR_MARK.findall(text.replace("``", '"').replace("''", '"'))
 
 
 def runs(text: str, length: int) -> list[tuple[str, ...]]:

@@ -4,7 +4,9 @@ import streamlit as st
 
 from planwrite.story import SCHEMAS, Schema
 from planwrite.text.limits import MAX_SENTENCES
+from planwrite.ui.widgets import checkpoint_choice
 from planwrite.writing.draft import Draft
+from planwrite.writing.model_traits import checkpoint_of
 from planwrite.writing.starting import (
     DEFAULT_OUTLINE_SENTENCES,
     DEFAULT_SENTENCES,
@@ -23,13 +25,15 @@ _SCHEMA_CAPTIONS: dict[Schema, str] = {
 
 def title_form() -> tuple[Draft, bool] | None:
     """Once submitted: the draft, and whether the model should take the first turn."""
+    model = checkpoint_choice("Model")
+    checkpoint = checkpoint_of(model)
     with st.form("start", border=False):
         title = st.text_input("Title or prompt", placeholder="The Spare Key")
         schema = st.radio(
             "Schema",
-            SCHEMAS,
+            schemas := (checkpoint.schema,) if checkpoint else SCHEMAS,
             format_func=str.capitalize,
-            captions=[_SCHEMA_CAPTIONS[schema] for schema in SCHEMAS],
+            captions=[_SCHEMA_CAPTIONS[schema] for schema in schemas],
         )
         sentences = st.number_input(
             "Sentences",
@@ -50,7 +54,7 @@ def title_form() -> tuple[Draft, bool] | None:
     if not (begin or blank):
         return None
     style = new_style(tone, characters, avoid)
-    return new_draft(title, schema, sentences=sentences, style=style), begin
+    return new_draft(title, schema, sentences=sentences, model=model, style=style), begin
 
 
 def paste_form() -> Draft | None:

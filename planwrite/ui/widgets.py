@@ -4,13 +4,17 @@ import html
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
+import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from planwrite.corpus.files import Upload
 from planwrite.errors import PlanWriteError
+from planwrite.evaluation.layout import Table
+from planwrite.models.catalogue import find_checkpoints
+from planwrite.models.checkpoint import Checkpoint
 
 # Text reaches these modules only as data, and they set it only as text.
 _LOADER = """
@@ -52,6 +56,25 @@ def notice(text: str, icon: str = ":orange[:material/warning:]") -> None:
 
 def plain_title(text: str) -> None:
     st.html(f"<h1 style='margin: 0'>{html.escape(text)}</h1>")
+
+
+def show_table(table: Table, height: Literal["auto", "content"] = "auto") -> None:
+    st.caption(table.caption)
+    frame = pd.DataFrame(table.rows, columns=table.header)
+    for column in table.header[table.text_columns :]:
+        if frame[column].str.fullmatch(r"\d*").all():  # So that 9 sorts before 10.
+            frame[column] = pd.to_numeric(frame[column]).astype("Int64")
+    st.dataframe(frame, hide_index=True, placeholder="", height=height)
+
+
+def checkpoint_label(checkpoint: Checkpoint) -> str:
+    return f"{checkpoint.folder.name}: {checkpoint.system}, in {checkpoint.folder.parent}"
+
+
+def checkpoint_choice(label: str, none: str = "The default model") -> str:
+    """The chosen checkpoint's folder, or "". Shows nothing while there are no checkpoints."""
+    found = {checkpoint_label(each): str(each.folder) for each in find_checkpoints()}
+    return found.get(st.selectbox(label, [none, *found]), "") if found else ""
 
 
 def as_source(file: UploadedFile) -> Upload:

@@ -4,6 +4,7 @@ from planwrite.errors import PlanWriteError
 from planwrite.store.database import Database
 from planwrite.text import limits
 from planwrite.writing import actions, editing
+from planwrite.writing.model_traits import checkpoint_of
 from planwrite.writing.schemas import steps_for
 from planwrite.writing.starting import SENTENCES_PER_OUTLINE_PART
 from planwrite.writing.stored import StoredDraft, read_offer
@@ -66,6 +67,8 @@ def _configure(stored: StoredDraft, action: actions.Configure) -> None:
         draft.creativity = action.creativity
     if action.model is not None:
         draft.model = limits.check_model_name(action.model)
+        if checkpoint := checkpoint_of(draft.model):
+            checkpoint.check_schema(draft.schema)
         stored.transaction.jobs.retry(stored.id)
     draft.style = new_style(
         draft.style.tone if action.tone is None else action.tone,

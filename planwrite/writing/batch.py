@@ -16,6 +16,13 @@ from planwrite.text.limits import MAX_SEED
 from planwrite.writing.draft import Draft
 
 _LINE_START = b'{"title": '
+_SETTINGS = {
+    **{key: key for key in ("schema", "creativity", "tone", "storyline", "outline")},
+    "characters": "cast",
+    "avoid": "list of words to avoid",
+    "constrained": "choice of --unconstrained",
+    "no_repeats": "choice of --allow-repeats",
+}
 
 
 class StoryFile:
@@ -73,10 +80,10 @@ class StoryFile:
 
     def _check_same_request(self, draft: Draft, story: dict[str, Any]) -> None:
         asked = draft.to_story(draft.model).to_dict()
-        for key in ("schema", "creativity", "tone", "characters", "avoid", "storyline", "outline"):
+        for key, setting in _SETTINGS.items():
             left_to_model = key in ("storyline", "outline") and not any(asked[key])
             if not left_to_model and asked[key] != story[key]:
-                raise self._mixed(key)
+                raise self._mixed(setting)
         if len(asked["sentences"]) != len(story["sentences"]):
             raise self._mixed("length")
 

@@ -11,8 +11,9 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from planwrite.errors import PlanWriteError
-from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, Schema, Story, Style
+from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, Rules, Schema, Story, Style
 from planwrite.text.forms import find_keyword
+from planwrite.writing.model_traits import checkpoint_of
 
 Author = Literal["person", "model", "edited"]
 CueSource = Literal["person", "model", "sentence"]
@@ -35,7 +36,7 @@ class Version:
     model_text: str = ""
     """What the model wrote, before any edit."""
     missed: bool = False
-    """A model server wrote it without the keyword."""
+    """The model wrote it without the keyword."""
     idea: str = ""
     """Of a keyword: the event that the planner had in mind."""
 
@@ -87,6 +88,7 @@ class Draft:
     model: str = ""
     """Empty for the default model."""
     style: Style = Style()
+    rules: Rules = Rules()
 
     @staticmethod
     def from_document(document: dict[str, Any]) -> "Draft":
@@ -144,9 +146,10 @@ class Draft:
 
     def to_story(self, model: str) -> Story:
         cues = [beat.cue for beat in self.beats]
+        checkpoint = checkpoint_of(model) if model else None
         return Story(
             title=self.title,
-            system=self.schema,
+            system=checkpoint.system if checkpoint else self.schema,
             schema=self.schema,
             model=model,
             seed=self.seed,
@@ -158,6 +161,8 @@ class Draft:
             characters=list(self.style.characters),
             avoid=list(self.style.avoid),
             missed=[index for index, slot in enumerate(self.slots) if self.has_missed(*slot)],
+            constrained=self.rules.constrained,
+            no_repeats=self.rules.no_repeats,
         )
 
 

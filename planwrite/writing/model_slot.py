@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from planwrite import settings
+from planwrite.models.checkpoint import checkpoint_at
 from planwrite.story import CoWriter
 
 Report = Callable[[str, int, int], None]
@@ -37,6 +38,10 @@ def load_cowriter(name: str, report: Report) -> CoWriter:
         from planwrite.models.server import ModelServer
 
         return RemoteCoWriter(ModelServer(name))
+    if checkpoint := checkpoint_at(name):
+        from planwrite.decoding.trained import TrainedCoWriter
+
+        return TrainedCoWriter(name, checkpoint)
     from planwrite.decoding.prompted import PromptedCoWriter
     from planwrite.models.loading import load_model
 

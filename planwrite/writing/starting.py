@@ -5,11 +5,12 @@ import secrets
 from collections.abc import Sequence
 
 from planwrite.errors import PlanWriteError
-from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, SCHEMAS, Schema, Style
+from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, SCHEMAS, Rules, Schema, Style
 from planwrite.text import limits
 from planwrite.text.rake import extract_storyline
 from planwrite.text.sentences import split_sentences
 from planwrite.writing.draft import Beat, Draft, Sentence, Version
+from planwrite.writing.model_traits import checkpoint_of
 
 DEFAULT_SENTENCES = 5
 SENTENCES_PER_OUTLINE_PART = 4
@@ -33,14 +34,26 @@ def new_draft(
     creativity: float = DEFAULT_CREATIVITY,
     model: str = "",
     style: Style = Style(),
+    rules: Rules = Rules(),
 ) -> Draft:
     title = limits.check_title(title)
     seed = random_seed() if seed is None else seed
     limits.check_sampling(seed, creativity)
     keywords, parts = _keywords(storyline), _outline_parts(outline)
-    schema = schema or ("outline" if parts else "static")
+    model = limits.check_model_name(model)
+    checkpoint = checkpoint_of(model)
+    schema = schema or (checkpoint.schema if checkpoint else "outline" if parts else "static")
     if schema not in SCHEMAS:
         raise PlanWriteError(f"There is no schema {schema!r}. Use one of {', '.join(SCHEMAS)}.")
+    if checkpoint:
+        checkpoint.check_schema(schema)
+        if (keywords and schema not in KEYWORD_SCHEMAS) or (parts and schema != "outline"):
+            raise PlanWriteError(
+                f"{checkpoint.folder} was trained for the {schema} schema, which follows no "
+                f"{'outline' if parts else 'storyline'}. Leave it out, or choose another model."
+            )
+    elif rules != Rules():
+        raise PlanWriteError("Only a checkpoint's rules can be turned off. Name one as the model.")
     if keywords and parts:
         raise PlanWriteError("A story has one plan. Give a storyline or an outline, not both.")
     if keywords and schema not in KEYWORD_SCHEMAS:
@@ -54,7 +67,7 @@ def new_draft(
     else:
         length = limits.check_length(len(keywords) or sentences or DEFAULT_SENTENCES)
         beats = [Beat(keyword) for keyword in keywords or [""] * length]
-    return Draft(title, schema, beats, seed, creativity, limits.check_model_name(model), style)
+    return Draft(title, schema, beats, seed, creativity, model, style, rules)
 
 
 def pasted_draft(title: str, text: str) -> Draft:
@@ -66,7 +79,9 @@ def pasted_draft(title: str, text: str) -> Draft:
         Beat(keyword, "sentence", [Sentence(Version(limits.check_sentence(s), "person", keyword))])
         for keyword, s in zip(extract_storyline(sentences), sentences, strict=True)
     ]
-    return Draft(limits.check_title(title), "static", beats, random_seed())
+    checkpoint = checkpoint_of("")
+    schema = checkpoint.schema if checkpoint else "static"
+    return Draft(limits.check_title(title), schema, beats, random_seed())
 
 
 def _keywords(storyline: Plan) -> list[str]:

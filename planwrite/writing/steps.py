@@ -44,7 +44,7 @@ def generate(
     # Its own seed for each step: a story does not depend on what else the model has been asked.
     key = f"{draft.seed} {draft.title} {step.kind} {place.passage} {place.sentence} {len(seen)}"
     seed = int.from_bytes(hashlib.sha256(key.encode()).digest()[:4])
-    request = place, step.suggestions or 1, Sampling(seed, draft.creativity), progress
+    request = place, step.suggestions or 1, Sampling(seed, draft.creativity, draft.rules), progress
     if step.kind == "plan":
         cues = writer.plan(*request)
         return [Version(c.text, "model", "", writer.name, c.text, idea=c.idea) for c in cues]

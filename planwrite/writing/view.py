@@ -3,12 +3,14 @@
 from collections import defaultdict
 from typing import Any
 
+from planwrite.models.catalogue import find_checkpoints
 from planwrite.store.database import Database
 from planwrite.store.jobs import JobRecord
 from planwrite.text.forms import find_keyword
 from planwrite.text.words import words
 from planwrite.writing.draft import TITLE, Beat, Draft, Sentence
 from planwrite.writing.editing import keyword_of
+from planwrite.writing.model_traits import lacks_word
 from planwrite.writing.stored import StoredDraft, read_offer, read_steps
 
 View = dict[str, Any]
@@ -56,6 +58,7 @@ def _draft(stored: StoredDraft) -> View:
         "tone": draft.style.tone,
         "characters": "; ".join(draft.style.characters),
         "avoid": ", ".join(draft.style.avoid),
+        "checkpoints": [str(c.folder) for c in find_checkpoints() if c.schema == draft.schema],
         "deleted": record.deleted_at is not None,
         "undo": record.label,
         "redo": redo[1] if redo else "",
@@ -83,6 +86,7 @@ def _sentence(draft: Draft, beat: Beat, sentence: Sentence, offers: list[View]) 
         "locked": sentence.locked,
         "stale": stale,
         "missed": draft.has_missed(beat, sentence),
+        "unknown": draft.has_keywords and not mark and lacks_word(draft.model, beat.cue),
         "mark": mark,
         "betterCue": keyword_of(draft, sentence.text) if strayed else "",
         "offers": offers,

@@ -22,7 +22,7 @@ def add_commands(commands: Commands) -> None:
     add = parser.add_argument
     several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
     add("--stories", **several, metavar="[SYSTEM=]FILE", help="CSV, Excel or JSON Lines")
-    add("--generate", **several, metavar="[SYSTEM=]SCHEMA[:MODEL]", help="write them here")
+    add("--generate", **several, metavar="[SYSTEM=]SCHEMA[:MODEL]", help="or a CHECKPOINT")
     add("--drafts", **several, metavar="SYSTEM=SEARCH", help="the library's matching drafts")
     add("--titles", type=Path, metavar="FILE", help="to write for; default: the stories' titles")
     add("--sentences", type=int, default=5, metavar="N", help="of generated stories")
@@ -79,6 +79,8 @@ def _resume(arguments: argparse.Namespace, *, launching: bool) -> None:
 
 def _batches(database: "Database", arguments: argparse.Namespace) -> list["Batch"]:
     from planwrite.corpus.titles import TitleRow, read_titles
+    from planwrite.models.checkpoint import checkpoint_at
+    from planwrite.story import SCHEMAS
     from planwrite.study import setup, sources
     from planwrite.writing import library
 
@@ -95,6 +97,8 @@ def _batches(database: "Database", arguments: argparse.Namespace) -> list["Batch
     titles = read_titles(arguments.titles) if arguments.titles else titles
     for system, recipe in map(_named, arguments.generate):
         schema, _, model = recipe.partition(":")
+        if schema not in SCHEMAS and checkpoint_at(recipe):
+            schema, model = None, recipe
         options = {"model": model, "sentences": arguments.sentences, "seed": arguments.seed}
         batches.append(sources.to_generate(system, schema, titles, arguments.max_titles, **options))
     return batches

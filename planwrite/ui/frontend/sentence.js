@@ -38,6 +38,9 @@ export function sentenceView(session, id, { addAfter, goPast }) {
   );
 
   function buildNote() {
+    if (sentence.unknown) {
+      return element("span.out-of-date", {}, `This model does not know “${beat.cue}”`);
+    }
     if (sentence.stale || sentence.missed) {
       return [
         element("span.out-of-date", {}, sentence.stale ? "Out of date" : "Missed its keyword"),
@@ -71,7 +74,8 @@ export function sentenceView(session, id, { addAfter, goPast }) {
       lock.ariaPressed = sentence.locked;
       lock.title = sentence.locked ? "Locked: click to unlock" : "Lock";
       paint(lock, sentence.locked, () => icon(sentence.locked ? "locked" : "unlocked"));
-      paint(note, [sentence.stale, sentence.missed, sentence.locked, sentence.betterCue, beat.cue], buildNote);
+      const { stale, missed, unknown, locked, betterCue } = sentence;
+      paint(note, [stale, missed, unknown, locked, betterCue, beat.cue], buildNote);
       offers.update(sentence.offers);
     },
   };

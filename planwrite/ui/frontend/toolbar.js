@@ -71,8 +71,9 @@ function settingsForm(session) {
     setting("seed", "Seed", "The same seed and the same steps give the same story.", {
       type: "number", min: 0, max: 2 ** 32 - 1, required: true, value: draft.seed,
     }),
-    setting("model", "Model", "A causal model on huggingface.co, a folder, or server:NAME.", {
-      type: "text", placeholder: "The default model", value: model,
+    setting("model", "Model", "A checkpoint, a causal model's name or folder, or server:NAME.", {
+      type: "text", placeholder: "The default model", value: model, list: "checkpoints",
     }),
+    element("datalist", { id: "checkpoints" }, draft.checkpoints.map((value) => element("option", { value }))),
   ];
 }

@@ -1,15 +1,14 @@
 """A study's results, and its exports."""
 
-import pandas as pd
 import streamlit as st
 
 from planwrite.evaluation.report import Report
-from planwrite.evaluation.tables import Table
 from planwrite.study.export import EXPORTS
 from planwrite.study.methods import methods_paragraph
 from planwrite.study.records import Records
 from planwrite.study.results import PROVISIONAL, Results
 from planwrite.ui.studies.charts import estimates_chart, shares_chart
+from planwrite.ui.widgets import show_table
 
 
 def results_section(records: Records) -> None:
@@ -21,15 +20,6 @@ def results_section(records: Records) -> None:
         _charts(results.report)
     for table in results.all_tables():
         show_table(table)
-
-
-def show_table(table: Table) -> None:
-    st.caption(table.caption)
-    frame = pd.DataFrame(table.rows, columns=table.header)
-    for column in table.header[table.text_columns :]:
-        if frame[column].str.fullmatch(r"\d*").all():  # So that 9 sorts before 10.
-            frame[column] = pd.to_numeric(frame[column]).astype("Int64")
-    st.dataframe(frame, hide_index=True, placeholder="")
 
 
 def export_section(records: Records) -> None:

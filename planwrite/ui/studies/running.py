@@ -10,8 +10,8 @@ from planwrite.study.links import UNCAPPED, Links, invite
 from planwrite.study.records import Records, read_records
 from planwrite.study.results import rater_table
 from planwrite.ui.studies.design_form import DesignForm
-from planwrite.ui.studies.results import export_section, results_section, show_table
-from planwrite.ui.widgets import as_source, errors_shown, notice
+from planwrite.ui.studies.results import export_section, results_section
+from planwrite.ui.widgets import as_source, errors_shown, notice, show_table
 
 
 def follow_study(database: Database, study_id: str) -> None:

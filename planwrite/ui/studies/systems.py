@@ -14,7 +14,7 @@ from planwrite.study.preflight import Preflight
 from planwrite.text.limits import MAX_SEED, MAX_SENTENCES
 from planwrite.text.phrasing import number_of
 from planwrite.ui.services import Services
-from planwrite.ui.widgets import as_source, errors_shown, mount
+from planwrite.ui.widgets import as_source, checkpoint_choice, errors_shown, mount
 from planwrite.writing import library
 
 _DRAFTS_LISTED = 2_000
@@ -71,13 +71,19 @@ def _generate(_app: Services, stories: list[StoryRecord]) -> sources.Batch | Non
         model = st.text_input("Model", placeholder="The default model", width=300)
         sentences = st.number_input("Sentences", 1, MAX_SENTENCES, 5, width=130)
         seed = st.number_input("Seed", 0, MAX_SEED, 1, width=130)
+    checkpoint = checkpoint_choice("Or a checkpoint, in its own schema", none="None")
     if not st.form_submit_button("Write these stories"):
         return None
     titles = read_titles(as_source(file)) if file else []
     titles += read_titles(Upload("The list", typed.encode())) if typed.strip() else []
     titles = titles or [TitleRow(0, story.title) for story in stories]
     return sources.to_generate(
-        name.strip(), schema, titles, model=model.strip(), sentences=sentences, seed=seed
+        name.strip(),
+        None if checkpoint else schema,
+        titles,
+        model=checkpoint or model.strip(),
+        sentences=sentences,
+        seed=seed,
     )
 
 

@@ -1,0 +1,30 @@
+"""Compare systems' stories by the papers' automatic measures, and show how training went."""
+
+import streamlit as st
+
+from planwrite.models.catalogue import find_checkpoints
+from planwrite.ui.access import owner_page
+from planwrite.ui.story_metrics import comparison_section, training_section
+from planwrite.ui.widgets import as_source, checkpoint_label, errors_shown
+
+with owner_page():
+    st.title("Metrics", anchor=False)
+    stories_tab, training_tab = st.tabs(["Stories", "Training"])
+    with stories_tab, errors_shown():
+        left, right = st.columns(2)
+        stories = left.file_uploader("Stories, a file for each system", accept_multiple_files=True)
+        human = right.file_uploader("Human stories for the same titles, for BLEU and as reference")
+        embeddings = st.text_input(
+            "Embeddings for the greedy storyline match",
+            placeholder="None. Name a GloVe file, or sentence-transformers/all-MiniLM-L6-v2",
+        )
+        if stories:
+            references = [as_source(human)] if human else []
+            comparison_section(list(map(as_source, stories)), references, embeddings.strip())
+        else:
+            st.info("Add the files that `planwrite write --titles` made, or any table of stories.")
+    with training_tab:
+        if found := {checkpoint_label(each): each for each in find_checkpoints()}:
+            training_section(found[st.selectbox("Checkpoint", list(found))])
+        else:
+            st.info("No checkpoints yet. Those that `planwrite train` makes appear here.")

@@ -1,0 +1,48 @@
+"""Measure repetition, keyword use and BLEU in a set of stories."""
+
+import argparse
+import json
+import sys
+from functools import partial
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("stories", nargs="+", type=Path, metavar="STORIES", help="several systems are compared")
+    add("--references", type=Path, metavar="FILE", help="human stories for the same titles")
+    add("--embeddings", metavar="FILE|MODEL", help="GloVe or a model, for the greedy match")
+    add("--json", action="store_true", help="print the scores as JSON")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from planwrite.evaluation.layout import as_text
+    from planwrite.evaluation.story_comparison import check_references, compare, score_table
+    from planwrite.evaluation.story_scores import score
+    from planwrite.models.word_vectors import word_vectors
+    from planwrite.study.story_sets import read_sets
+
+    sets = read_sets(arguments.stories)
+    human = read_sets([arguments.references] if arguments.references else [])
+    for row in sets.skipped + human.skipped:
+        print(row, file=sys.stderr)
+    embed = partial(word_vectors, arguments.embeddings) if arguments.embeddings else None
+    comparison = compare(sets.systems, human.stories, embed) if len(sets.systems) > 1 else None
+    whole = score(sets.stories, human.stories, embed) | {"embeddings": arguments.embeddings}
+    if arguments.references:
+        check_references(whole, arguments.references)
+        if unmatched := whole["stories"] - whole["stories_with_references"]:
+            print(f"BLEU leaves out {unmatched:,} with no reference.", file=sys.stderr)
+    if arguments.json:
+        print(json.dumps(whole | ({"systems": comparison.scores} if comparison else {})))
+        return
+    if comparison:
+        print(as_text(score_table(comparison.basis, comparison.scores)))
+    else:
+        print(as_text(score_table("All stories", dict.fromkeys(sets.systems, whole))))
+        for kind in ("inter", "intra"):
+            rates = (f"{rate:.2%}" for rate in whole[f"{kind}_repetition_by_sentence"][:10])
+            print(f"{kind.capitalize()}-story repetition by sentence:", *rates)
+    for label, key in {"BLEU": "bleu_signature", "Embeddings": "embeddings"}.items():
+        if whole[key]:
+            print(f"{label}: {whole[key]}")

@@ -1,0 +1,141 @@
+"""A prepared folder: a corpus with its storylines, split for training, validation and test."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from planwrite.atomic import write_atomically
+from planwrite.corpus import splits
+from planwrite.corpus.formats import Corpus, CorpusStory, Skipped, main_file, read_corpus
+from planwrite.errors import PlanWriteError, first_line
+from planwrite.text.limits import MAX_TITLE
+from planwrite.text.rake import extract_storyline
+from planwrite.text.tokenised import title_key
+from planwrite.text.words import words_and_marks
+
+FORMAT_VERSION = 1
+MANIFEST = "corpus.json"
+TEST_TITLES = "test_titles.txt"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    folder: Path
+    manifest: dict[str, Any]
+
+    @staticmethod
+    def open(folder: Path) -> "Prepared":
+        try:
+            manifest = json.loads((folder / MANIFEST).read_bytes())
+            version = int(manifest["format_version"])
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise PlanWriteError(
+                f"{folder} is not a prepared corpus. Make one with `planwrite prepare`."
+            ) from error
+        if version > FORMAT_VERSION:
+            raise PlanWriteError(f"{folder} was prepared by a newer PlanWrite. Upgrade to use it.")
+        return Prepared(folder, manifest)
+
+    def read(self, side: str) -> tuple[list[CorpusStory], str]:
+        """The stories, and a digest that tells whether they have changed."""
+        path = self.folder / f"{side}.jsonl"
+        try:
+            content = path.read_bytes()
+            rows = (json.loads(line) for line in content.splitlines() if line.strip())
+            stories = [CorpusStory("", r["title"], r["sentences"], r["storyline"]) for r in rows]
+            if not stories or any(len(s.storyline) != len(s.sentences) for s in stories):
+                raise ValueError("it needs stories, with a keyword for each sentence")
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise PlanWriteError(
+                f"Cannot read {path} ({first_line(error)}). Run `planwrite prepare` again."
+            ) from error
+        return stories, hashlib.sha256(content).hexdigest()
+
+
+def prepare(
+    paths: Sequence[Path], folder: Path, seed: int, *, keep_split: bool = True
+) -> tuple[Prepared, list[Skipped]]:
+    paths = list(dict.fromkeys(map(main_file, paths)))
+    _check_free(folder, paths)
+    corpus = _read_all(paths)
+    split = splits.split(corpus.stories, seed, keep_given=keep_split)
+    skipped = corpus.skipped + split.skipped
+    # Until the last line, the folder is marked as ours but cannot be trained on.
+    write_atomically(folder / MANIFEST, b"{}")
+    for side in splits.SIDES:
+        stories = tqdm(split.sides[side], f"Storylines, {side}", leave=False, disable=None)
+        write_atomically(folder / f"{side}.jsonl", b"".join(map(_line, stories)))
+    titles = _unseen_titles(split.sides)
+    write_atomically(folder / TEST_TITLES, "\n".join(["title", *titles, ""]).encode())
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "sources": [path.name for path in paths],
+        "split": split.method,
+        "statistics": {
+            **{side: _statistics(split.sides[side]) for side in splits.SIDES},
+            "all": _statistics([story for side in split.sides.values() for story in side]),
+        },
+        "unseen_test_titles": len(titles),
+        "skipped": len(skipped),
+    }
+    write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode())
+    return Prepared(folder, manifest), skipped
+
+
+def _check_free(folder: Path, sources: Sequence[Path]) -> None:
+    outputs = [folder / f"{side}.jsonl" for side in splits.SIDES] + [folder / TEST_TITLES]
+    is_ours, read = (folder / MANIFEST).exists(), {source.resolve() for source in sources}
+    for path in outputs:
+        if path.exists() and (not is_ours or path.resolve() in read):
+            raise PlanWriteError(f"That would write over {path}. Choose another --out folder.")
+
+
+def _read_all(paths: Sequence[Path]) -> Corpus:
+    whole = Corpus()
+    for path in paths:
+        corpus, side = read_corpus(path), splits.side_in_name(path)
+        if not any(story.title for story in corpus.stories):
+            raise PlanWriteError(f"{path} has no titles. Add a title (or prompt) column.")
+        whole.skipped += corpus.skipped
+        for story in corpus.stories:
+            if not story.title:
+                whole.skipped.append(Skipped(story.where, "it has no title"))
+            elif len(story.title) > MAX_TITLE:
+                reason = f"its title is longer than {MAX_TITLE:,} characters"
+                whole.skipped.append(Skipped(story.where, reason))
+            else:
+                whole.stories.append(replace(story, side=story.side or side))
+    return whole
+
+
+def _line(story: CorpusStory) -> bytes:
+    storyline = extract_storyline(story.sentences)
+    row = {"title": story.title, "storyline": storyline, "sentences": story.sentences}
+    return json.dumps(row, ensure_ascii=False).encode() + b"\n"
+
+
+def _unseen_titles(sides: splits.Sides) -> list[str]:
+    """A given split may test on titles that it also trains on."""
+    seen = {title_key(story.title) for story in sides[splits.TRAIN] + sides[splits.VALID]}
+    titles = {title_key(story.title): story.title for story in sides[splits.TEST]}
+    return [title for key, title in titles.items() if key not in seen]
+
+
+def _statistics(stories: Sequence[CorpusStory]) -> dict[str, float]:
+    tokens, vocabulary = 0, set()
+    for story in stories:
+        said = words_and_marks(" ".join(story.sentences))
+        tokens += len(said)
+        vocabulary.update(said)
+    return {
+        "stories": len(stories),
+        "titles": len({title_key(story.title) for story in stories}),
+        "vocabulary": len(vocabulary),
+        "sentences_a_story": sum(len(story.sentences) for story in stories) / len(stories),
+        "tokens_a_story": tokens / len(stories),
+    }

@@ -1,0 +1,133 @@
+"""A trained system on disk: its description, vocabulary and weights. Reading it needs no torch."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from planwrite.atomic import write_atomically
+from planwrite.errors import PlanWriteError, first_line
+from planwrite.models.recurrent.shape import Shape
+from planwrite.models.recurrent.systems import SYSTEMS
+from planwrite.models.recurrent.words import WordTokenizer
+from planwrite.story import Schema
+
+FORMAT_VERSION = 1
+DESCRIPTION = "checkpoint.json"
+PROGRESS = "progress"
+"""The subfolder from which an unfinished training resumes."""
+
+
+@dataclass(frozen=True)
+class Description:
+    system: str
+    schema: Schema
+    shapes: dict[str, Shape]
+    longest_story: int
+    """The most sentences that it saw in one story."""
+    made: dict[str, Any]
+    curves: dict[str, list[dict[str, float]]]
+    """For each network, its step and losses at each validation."""
+
+
+@dataclass(frozen=True)
+class _Stored(Description):
+    format_version: int
+    files: dict[str, str]
+    """Each file's name ends in a digest of its content, so none is ever written over."""
+
+
+_CODEC = TypeAdapter(_Stored)
+
+
+class Checkpoint:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            document = json.loads((folder / DESCRIPTION).read_bytes())
+            if document["format_version"] > FORMAT_VERSION or document["system"] not in SYSTEMS:
+                raise PlanWriteError(f"{folder} was made by a newer PlanWrite. Upgrade to use it.")
+            self.description = _CODEC.validate_python(document)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise self.damaged(first_line(error)) from error
+        self.system, self.schema = self.description.system, self.description.schema
+
+    @cached_property
+    def tokenizer(self) -> WordTokenizer:
+        return WordTokenizer(**json.loads(self._verified("vocabulary").read_bytes()))
+
+    def check_schema(self, schema: Schema) -> None:
+        if schema != self.schema:
+            raise PlanWriteError(
+                f"{self.folder} was trained for the {self.schema} schema, and this story is "
+                f"{schema}. Start a {self.schema} story, or choose another model."
+            )
+
+    def shape(self, part: str) -> Shape:
+        if part not in self.description.shapes:
+            raise self.damaged(f"it has no {part}")
+        return self.description.shapes[part]
+
+    def verified_weights(self) -> Path:
+        return self._verified("weights")
+
+    def damaged(self, cause: str) -> PlanWriteError:
+        return PlanWriteError(
+            f"The checkpoint {self.folder} is damaged ({cause}). Copy it again, or train it again."
+        )
+
+    def _verified(self, kind: str) -> Path:
+        path = self.folder / Path(self.description.files.get(kind, kind)).name
+        if not path.is_file():
+            raise self.damaged(f"{path.name} is missing")
+        if not path.stem.endswith(_digest(path.read_bytes())):
+            raise self.damaged(f"{path.name} has changed")
+        return path
+
+
+def checkpoint_at(model: str | Path) -> Checkpoint | None:
+    """None for any other kind of model."""
+    try:
+        folder = Path(model).expanduser().absolute()
+        if (folder / DESCRIPTION).is_file():
+            return _opened(folder, (folder / DESCRIPTION).stat().st_mtime_ns)
+        is_unfinished = (folder / PROGRESS / DESCRIPTION).is_file()
+    except (OSError, ValueError, RuntimeError):
+        return None
+    if is_unfinished:
+        raise PlanWriteError(
+            f"The training of {model} has not finished. Wait, or run `planwrite train` again."
+        )
+    return None
+
+
+@lru_cache(maxsize=32)
+def _opened(folder: Path, _changed_at: int) -> Checkpoint:
+    return Checkpoint(folder)
+
+
+def save_checkpoint(
+    folder: Path, description: Description, tokenizer: WordTokenizer, weights: bytes
+) -> None:
+    """The description goes last, so the folder holds the old checkpoint or the new one."""
+    words = json.dumps({"words": tokenizer.words, "spellings": tokenizer.spellings}).encode()
+    files = {}
+    for kind, suffix, content in (
+        ("vocabulary", "json", words),
+        ("weights", "safetensors", weights),
+    ):
+        files[kind] = f"{kind}-{_digest(content)}.{suffix}"
+        write_atomically(folder / files[kind], content)
+    stored = _Stored(**vars(description), format_version=FORMAT_VERSION, files=files)
+    write_atomically(folder / DESCRIPTION, _CODEC.dump_json(stored, indent=2))
+    for old in folder.glob(f"weights-{'?' * 16}.safetensors"):
+        if old.name != files["weights"]:
+            old.unlink()
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -1,0 +1,176 @@
+"""The training loop, for the CPU, one GPU or several.
+
+Every process draws the same batches and takes its share of each. Batches and dropout are seeded
+by the step, so a resumed run ends with the weights that an unbroken one would have.
+"""
+
+import math
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import torch
+from accelerate import Accelerator
+from torch import nn
+from tqdm import tqdm
+
+from planwrite.errors import PlanWriteError
+from planwrite.training.batches import bucketed
+from planwrite.training.presets import Recipe
+from planwrite.training.progress import Weights, copy_weights, load_progress, save_progress
+
+SAVE_SECONDS = 30.0
+_WARM_UP_SHARE = 0.03
+_WEIGHT_DECAY = 0.05
+_POINT = "{name}, step {step} of {last}: loss {train_loss:.3f}, on validation {valid_loss:.3f}"
+_Example = TypeVar("_Example")
+
+
+@dataclass(frozen=True)
+class Task(Generic[_Example]):
+    name: str
+    network: nn.Module
+    """Returns the summed loss of a batch."""
+    train: Sequence[_Example]
+    valid: Sequence[_Example]
+    lengths: Callable[[_Example], tuple[int, ...]]
+    """The number of tokens to predict, then any other lengths to bucket by."""
+    collate: Callable[[Sequence[_Example], torch.device], Any]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    weights: Weights
+    """Those with the least validation loss."""
+    curve: list[dict[str, float]]
+    steps: int
+    seconds: float
+    is_finished: bool
+
+
+class Training(Generic[_Example]):
+    def __init__(
+        self, accelerator: Accelerator, task: Task[_Example], recipe: Recipe, seed: int, path: Path
+    ) -> None:
+        self._accelerator, self._task, self._recipe = accelerator, task, recipe
+        self._seed, self._path = seed, path
+        task.network.to(accelerator.device)
+        self._optimiser = _optimiser(task.network, recipe)
+        self._progress, self._best = load_progress(path, task.network, self._optimiser)
+        self._network = accelerator.prepare(task.network)
+        lengths = list(map(task.lengths, task.train))
+        self._batches = lru_cache(1)(lambda n: bucketed(lengths, recipe.batch_size, f"{seed} {n}"))
+        self._epoch_steps = len(self._batches(0))
+        self._steps = min(recipe.epochs * self._epoch_steps, recipe.most_steps or 2**63)
+
+    def run(self, max_steps: int | None = None) -> Outcome:
+        progress, last = self._progress, min(self._steps, max_steps or self._steps)
+        is_quiet = not self._accelerator.is_main_process
+        bar = tqdm(
+            desc=self._task.name, total=last, initial=progress.step, disable=is_quiet or None
+        )
+        saved = counted = time.monotonic()
+        with bar:
+            while progress.step < last and not self._has_stalled:
+                self._step()
+                ends_epoch = not progress.step % self._epoch_steps or progress.step == self._steps
+                if ends_epoch:
+                    self._end_epoch()
+                now = time.monotonic()
+                progress.seconds, counted = progress.seconds + now - counted, now
+                if ends_epoch or progress.step == last or now - saved > SAVE_SECONDS:
+                    self._save()
+                    saved = now
+                bar.update()
+        return self._outcome()
+
+    @property
+    def _has_stalled(self) -> bool:
+        return self._progress.epochs_since_best >= self._recipe.patience
+
+    def _step(self) -> None:
+        accelerator, progress = self._accelerator, self._progress
+        epoch, number = divmod(progress.step, self._epoch_steps)
+        examples = [self._task.train[index] for index in self._batches(epoch)[number]]
+        tokens = self._tokens(examples)
+        torch.manual_seed(hash((self._seed, progress.step, accelerator.process_index)))
+        warm = (progress.step + 1) / max(1, _WARM_UP_SHARE * self._steps)
+        for group in self._optimiser.param_groups:
+            group["lr"] = self._recipe.learning_rate * min(warm, 1 - progress.step / self._steps)
+        self._network.train()
+        loss = self._own_loss(self._network, examples)
+        # Gradients are averaged over the processes, and their sum is wanted.
+        accelerator.backward(loss * accelerator.num_processes / tokens)
+        total = self._summed(loss)
+        if not math.isfinite(total):
+            raise PlanWriteError(
+                f"The loss of {self._task.name} is no longer a number, at step {progress.step + 1}."
+                " Train into another folder with a lower --learning-rate."
+            )
+        accelerator.clip_grad_norm_(self._network.parameters(), self._recipe.clip)
+        self._optimiser.step()
+        self._optimiser.zero_grad()
+        progress.step += 1
+        progress.loss_sum += total
+        progress.tokens += tokens
+
+    def _own_loss(self, network: nn.Module, examples: Sequence[_Example]) -> torch.Tensor:
+        """A process with no share of a small batch must still take part in the step."""
+        accelerator = self._accelerator
+        own = examples[accelerator.process_index :: accelerator.num_processes]
+        loss: torch.Tensor = network(self._task.collate(own or examples[:1], accelerator.device))
+        return loss * bool(own)
+
+    def _summed(self, loss: torch.Tensor) -> float:
+        return float(self._accelerator.reduce(loss.detach(), "sum"))
+
+    def _tokens(self, examples: Sequence[_Example]) -> int:
+        return sum(self._task.lengths(example)[0] for example in examples)
+
+    @torch.no_grad()
+    def _validate(self) -> dict[str, float]:
+        task, progress, size = self._task, self._progress, 2 * self._recipe.batch_size
+        task.network.eval()
+        valid = sorted(task.valid, key=task.lengths)
+        losses = [
+            self._own_loss(task.network, valid[start : start + size])
+            for start in range(0, len(valid), size)
+        ]
+        point = {
+            "step": progress.step,
+            "train_loss": progress.loss_sum / progress.tokens,
+            "valid_loss": self._summed(torch.stack(losses).sum()) / self._tokens(valid),
+        }
+        if self._accelerator.is_main_process:
+            tqdm.write(_POINT.format(name=task.name, last=self._steps, **point), sys.stderr)
+        return point
+
+    def _end_epoch(self) -> None:
+        progress, point = self._progress, self._validate()
+        if point["valid_loss"] < progress.best_loss:
+            self._best = copy_weights(self._task.network)
+        progress.curve.append(point)
+        progress.loss_sum, progress.tokens = 0.0, 0
+
+    def _save(self) -> None:
+        if self._accelerator.is_main_process:
+            save_progress(
+                self._path, self._progress, self._task.network, self._optimiser, self._best
+            )
+
+    def _outcome(self) -> Outcome:
+        progress = self._progress
+        is_finished = progress.step == self._steps or self._has_stalled
+        if progress.tokens:  # Stopped mid-epoch. What is saved stays as it was, to resume exactly.
+            self._end_epoch()
+        return Outcome(self._best, progress.curve, progress.step, progress.seconds, is_finished)
+
+
+def _optimiser(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
+    if recipe.optimiser == "sgd":
+        return torch.optim.SGD(network.parameters())
+    return torch.optim.AdamW(network.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)

@@ -1,0 +1,22 @@
+"""What a draft's model can do, as far as that is known without loading it."""
+
+from contextlib import suppress
+
+from planwrite import settings
+from planwrite.errors import PlanWriteError
+from planwrite.models.checkpoint import Checkpoint, checkpoint_at
+
+
+def checkpoint_of(model: str) -> Checkpoint | None:
+    """A damaged one counts as none here. Loading it will say what is wrong."""
+    with suppress(PlanWriteError):
+        return checkpoint_at(model or settings.default_model())
+    return None
+
+
+def lacks_word(model: str, keyword: str) -> bool:
+    """Whether the model has no way to write the keyword."""
+    with suppress(PlanWriteError):
+        checkpoint = checkpoint_of(model) if keyword else None
+        return bool(checkpoint and not checkpoint.tokenizer.known_forms(keyword))
+    return False

@@ -1,0 +1,45 @@
+import shutil
+
+from playwright.sync_api import expect
+from support.server import Server
+from support.toy_corpus import story_for
+
+from planwrite.cli import main
+
+
+def test_a_checkpoint_is_found_and_co_writes(tmp_path, trained, tiny_model, editor, page):
+    title = "Cold attic with Flo"
+    with Server(tmp_path, tiny_model) as server:
+        shutil.copytree(trained("dynamic"), server.home / "checkpoints/mine")
+        page.goto(server.link)
+        page.get_by_role("combobox", name="Model").click()
+        page.get_by_role("option", name="mine: dynamic").click()
+        expect(page.get_by_text("Static", exact=True)).to_have_count(0)
+        editor.box("Title or prompt").fill(title)
+        editor.button("Start").click()
+        expect(editor.box("Sentence 1")).to_have_value(story_for(title)[0])
+        editor.box("Word 2").fill("Zofia")
+        editor.box("Word 2").blur()
+        expect(editor.row(2)).to_contain_text("This model does not know “Zofia”")
+
+        page.get_by_role("link", name="Metrics").click()
+        page.get_by_role("tab", name="Training").click()
+        expect(page.get_by_test_id("stVegaLiteChart")).to_have_count(2)
+
+
+def test_the_metrics_page_compares_at_equal_counts(server, trained, toy_corpus, tmp_path, page):
+    out, titles = tmp_path / "static.jsonl", toy_corpus / "test_titles.txt"
+    assert (
+        main(["write", f"--titles={titles}", f"--out={out}", f"--model={trained('static')}"]) == 0
+    )
+    few = tmp_path / "few.jsonl"
+    few.write_text("".join(out.read_text().splitlines(True)[:7]).replace('"static"', '"**few**"'))
+    page.goto(server.link)
+    page.get_by_role("link", name="Metrics").click()
+    expect(page.get_by_text("Add the files that")).to_be_visible()
+    page.locator("input[type=file]").nth(1).set_input_files(toy_corpus / "test.jsonl")
+    page.locator("input[type=file]").nth(0).set_input_files([out, few])
+    expect(page.get_by_text("for the 7 titles that all have")).to_be_visible()
+    expect(page.get_by_test_id("stVegaLiteChart")).to_have_count(4)
+    expect(page.get_by_test_id("stVegaLiteChart").first).to_contain_text("human reference")
+    expect(page.get_by_test_id("stVegaLiteChart").first).to_contain_text("**few**")
