@@ -39,10 +39,11 @@ class Request:
 
 def train(request: Request, corpus: Prepared, folder: Path) -> None:
     """Goes on from where an earlier run into the same folder stopped."""
-    accelerator = _accelerator(request.preset.recipe.precision)
     (stories, train_digest), (held_out, valid_digest) = corpus.read(TRAIN), corpus.read(VALID)
     run = _describe_run(request, [train_digest, valid_digest])
-    is_main, is_finished = accelerator.is_main_process, run_folder.is_finished(folder, run)
+    is_finished = run_folder.is_finished(folder, run)
+    accelerator = _accelerator(request.preset.recipe.precision)
+    is_main = accelerator.is_main_process
     accelerator.wait_for_everyone()
     if not is_finished:
         with run_folder.claimed(folder, run) if is_main else nullcontext():

@@ -29,8 +29,9 @@ def test_a_missing_model_can_be_replaced_from_the_page(tmp_path, tiny_model, edi
         editor.start(server.link, "The Voyage", "Direct", sentences=1)
         expect(page.get_by_role("alert")).to_contain_text("There is no model folder")
         editor.button("Settings").click()
-        editor.box("Model").fill(tiny_model)
-        editor.box("Model").press("Enter")
+        model = page.get_by_role("combobox", name="Model")
+        model.fill(tiny_model)
+        model.press("Enter")
         page.keyboard.press("Escape")
         expect(editor.box("Sentence 1")).not_to_have_value("", timeout=180_000)
 
