@@ -196,6 +196,15 @@ def test_a_scene_does_not_end_without_its_event(small_writer):
 
 
 @pytest.mark.parametrize(
+    ("event", "hero"),
+    [("Zofia's aunt sends a parcel.", "Zofia"), ("A young falconer loses a glove.", "falconer")],
+)
+def test_an_outline_story_opens_with_its_hero(small_writer, event, hero):
+    [sentence] = write(small_writer, Place("The Port", "outline", (Passage(event, ("",) * 4),), 0))
+    assert hero in sentence
+
+
+@pytest.mark.parametrize(
     "worse",
     [
         "I fed the horse an apple beside a broken gate.",

@@ -4,12 +4,13 @@ from itertools import pairwise
 
 from planwrite.story import KEYWORD_SCHEMAS, Place
 from planwrite.text.forms import find_keyword, roots, verb_tense
-from planwrite.text.words import VAGUE_WORDS, content_words, words
+from planwrite.text.words import STOPWORDS, VAGUE_WORDS, cased_words_and_marks, content_words, words
 
 STRETCH = 8
 """A long storyline is shown, and kept for later, this many words at a time."""
 _EVENTS_AHEAD = 2
 _MOST_UNTOLD = 0.15
+_LONGEST_SUBJECT = 6
 
 
 def premature_words(place: Place) -> list[str]:
@@ -51,7 +52,22 @@ def is_overdue(place: Place) -> bool:
     return is_due and len(untold_words(place)) > _MOST_UNTOLD * len(content_words(place.cue))
 
 
-def overdue_verb(place: Place) -> str:
+def overdue_word(place: Place) -> str:
+    """A word of the outline's event that this sentence must have, if there is one."""
+    if place.schema != "outline":
+        return ""
+    return _overdue_verb(place) if place.passage or place.sentence else _hero(place.cue)
+
+
+def _hero(event: str) -> str:
+    """The subject of the first event. Having read the outline, a model would open with "She"."""
+    for word, following in pairwise(cased_words_and_marks(event)[:_LONGEST_SUBJECT]):
+        if following in ("'s", "of") or verb_tense(following, "he"):
+            return word if word.isalpha() and word.lower() not in STOPWORDS else ""
+    return ""
+
+
+def _overdue_verb(place: Place) -> str:
     """At a scene's last sentence, the verb of its event if that is still unsaid."""
     if "" in place.passages[place.passage].sentences[place.sentence + 1 :]:
         return ""

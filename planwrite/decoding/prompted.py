@@ -5,7 +5,7 @@ from dataclasses import replace
 from planwrite.decoding import guidance, prompts, ranking
 from planwrite.decoding.brief import Brief
 from planwrite.decoding.event import EventSearch
-from planwrite.decoding.pacing import overdue_verb
+from planwrite.decoding.pacing import overdue_word
 from planwrite.decoding.sentence import Found, SentenceSearch
 from planwrite.decoding.vocabulary import Vocabulary
 from planwrite.models.hardware import memory_errors_explained
@@ -44,9 +44,9 @@ class PromptedCoWriter:
         self, place: Place, count: int, sampling: Sampling, progress: Progress
     ) -> list[Found]:
         brief = Brief.for_story(place)
-        verb = overdue_verb(place)
-        if verb and not brief.avoids(verb):
-            brief = replace(brief, keyword=verb)
+        overdue = overdue_word(place)
+        if overdue and not brief.avoids(overdue):
+            brief = replace(brief, keyword=overdue)
         steering = guidance.for_story(place, brief, self._vocabulary, count, sampling.seed)
         search = SentenceSearch(self._model, self._vocabulary, brief, steering)
         prompt = prompts.sentence_prompt(place).encode(self._model, search.budget)

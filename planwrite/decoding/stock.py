@@ -1,5 +1,7 @@
 """Phrases that small models put into story after story."""
 
+from pathlib import Path
+
 from planwrite.text.words import STOPWORDS, runs
 
 STOCK_PHRASES = """
@@ -19,7 +21,10 @@ in a small town | the best in | a lot of | went to the | back to the | to get a 
 to find a | to be a
 it was time | it was too | it was the | this time, | the whole town | a young girl | a young boy
 """.replace("\n", "|").split("|")
-_STOCK_RUNS = {run for phrase in STOCK_PHRASES for run in runs(phrase, 3)}
+# Those in three or more of 340 stories by the default model. They count only in ranking, because
+# steering away from so many would bend the grammar.
+_COMMON_RUNS = Path(__file__).with_name("common_runs.txt").read_text("utf-8").splitlines()
+_STOCK_RUNS = {run for phrase in (*STOCK_PHRASES, *_COMMON_RUNS) for run in runs(phrase, 3)}
 
 
 def stock_runs(sentence: str) -> int:
