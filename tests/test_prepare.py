@@ -38,6 +38,7 @@ def table(path, titles):
             "7,The Key,Al lost it.,He didn't care.\n"
         },
         {"a.csv": "My tales\n\nStory;Title\n\nAl lost it. He didn't care.;The Key\n"},
+        {"a.jsonl": '[\n {"title": "The Key",\n  "story": "Al lost it. He didn\'t care."}\n]'},
         {"a.csv": "title,text\nthe key,al lost it . he did n't care .\n"},
         {
             "a.train": "the key  <EOT> al\tlost\t#\tcare <EOL>  "

@@ -103,8 +103,10 @@ def _read_bytes(source: Source, most: int = MAX_BYTES) -> bytes:
 
 
 def _json(source: Source, text: str, keep_faulty: bool) -> Table:
-    """JSON Lines; or, in a .json file, one object or a list of them, numbered as lines are."""
-    if suffix(source) == ".json" and not re.search(r"\}\s*\n\s*\{", text):
+    """JSON Lines, a list of objects numbered as lines are, or in a .json file one object."""
+    if (suffix(source) == ".json" or re.match(r"\s*\[\s*\{", text)) and not re.search(
+        r"\}\s*\n\s*\{", text
+    ):
         whole = _json_or_none(text)
         objects = list(enumerate(whole if isinstance(whole, list) else [whole], 1))
     else:
