@@ -106,6 +106,12 @@ def test_a_study_of_two_checkpoints(trained, toy_corpus, capsys):
     assert "Story A: It was" in capsys.readouterr().out
 
 
+def test_a_checkpoint_named_like_a_schema_is_not_passed_over(trained, capsys, monkeypatch):
+    monkeypatch.chdir(Path(trained("static")).parent)
+    assert main(["study", "create", "toy", "--generate", "static", "direct"]) == 1
+    assert "Write ./static for the checkpoint" in capsys.readouterr().err
+
+
 def test_a_released_checkpoint_still_writes_its_story():
     title = "Foggy harbor with Dee"
     story = planwrite.write(title, model=RELEASED, sentences=3, creativity=0)

@@ -138,3 +138,12 @@ def test_capitals_are_learned_with_or_without_any_in_the_corpus():
     lower = learn_spellings(["mark was in oslo .", "i saw mark .", "she paid the bill ."], said)
     assert cased == lower == {"mark": "Mark", "oslo": "Oslo", "i": "I"}
     assert as_prose(said, cased) == 'Mark didn\'t see the bill in Oslo, and I said "go".'
+
+
+def test_a_corpus_is_not_replaced_by_another(tmp_path, capsys):
+    first, second = table(tmp_path / "a.csv", TITLES[:30]), table(tmp_path / "b.csv", TITLES[30:])
+    assert main(["prepare", first, "--out=corpus"]) == 0
+    before = sides_of(tmp_path / "corpus")
+    assert main(["prepare", second, "--out=corpus"]) == 1
+    assert "made from a.csv" in capsys.readouterr().err
+    assert sides_of(tmp_path / "corpus") == before

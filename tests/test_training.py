@@ -114,8 +114,8 @@ def test_training_stops_early_and_keeps_the_best_weights(tmp_path):
 @pytest.mark.parametrize(
     ("option", "message"),
     [
-        ("--seed=2", "another seed"),
-        ("--preset=cpu", "another preset"),
+        ("--seed=2", "differs in its seed"),
+        ("--preset=cpu", "differs in its preset"),
         ("--max-steps=0", "more than 0"),
         ("--learning-rate=nan", "more than 0"),
         ("--out=.", "not an empty folder"),

@@ -33,7 +33,9 @@ def run(arguments: argparse.Namespace) -> None:
     for name in ("max_steps", *_OVERRIDES):
         if not 0 < given.get(name, 1) < _LARGEST:
             option = f"--{name.replace('_', '-')}"
-            raise PlanWriteError(f"{option} is {given[name]}. Give more than 0, and under 10^9.")
+            raise PlanWriteError(
+                f"{option} is {given[name]}. Give more than 0, and under a billion."
+            )
     check_seed(arguments.seed)
     corpus, preset = Prepared.open(arguments.folder), PRESETS[arguments.preset]
     changes = {name: given[name] for name in (*_OVERRIDES, "precision") if name in given}

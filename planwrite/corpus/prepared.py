@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -88,6 +89,16 @@ def prepare(
 
 
 def _check_free(folder: Path, sources: Sequence[Path]) -> None:
+    if folder.is_file():
+        raise PlanWriteError(f"{folder} is a file. Give --out a folder.")
+    names, earlier = {source.name for source in sources}, []
+    with suppress(PlanWriteError):
+        earlier = Prepared.open(folder).manifest.get("sources", [])
+    if not names.issuperset(earlier):
+        raise PlanWriteError(
+            f"That would write over the corpus in {folder}, made from {', '.join(earlier)}. "
+            "Choose another --out folder."
+        )
     outputs = [folder / f"{side}.jsonl" for side in splits.SIDES] + [folder / TEST_TITLES]
     is_ours, read = (folder / MANIFEST).exists(), {source.resolve() for source in sources}
     for path in outputs:

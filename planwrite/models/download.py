@@ -25,6 +25,8 @@ def locate(name: str, report: Report, approve: Callable[[Path], object]) -> Path
     with suppress(OSError, ValueError):
         if folder.is_dir():
             return folder
+        if folder.is_file():
+            raise PlanWriteError(f"{name} is a file. Name the folder that holds the model.")
     if name.startswith((".", "~")) or folder.is_absolute():
         raise PlanWriteError(f"There is no model folder {name}. Check the path.")
     with suppress(OSError, HFValidationError):

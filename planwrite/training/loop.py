@@ -86,6 +86,10 @@ class Training(Generic[_Example]):
                     self._save()
                     saved = now
                 bar.update()
+        if self._has_stalled and not is_quiet:
+            best = min(progress.curve, key=lambda point: point["valid_loss"])
+            kept = f"and keeps the weights of step {best['step']:.0f}"
+            print(f"{self._task.name} has stopped improving, {kept}.", file=sys.stderr)
         return self._outcome()
 
     @property

@@ -30,7 +30,7 @@ def is_finished(folder: Path, run: Run) -> bool:
         raise PlanWriteError(f"{folder} is not an empty folder. Choose another --out.")
     if changed := [name for name in earlier if earlier[name] != run.get(name)]:
         raise PlanWriteError(
-            f"{folder} holds a training with another {changed[0]}. "
+            f"{folder} holds a training that differs in its {changed[0]}. "
             "Repeat the earlier options to resume, or choose another --out."
         )
     return bool(made.get("finished"))

@@ -97,6 +97,11 @@ def _batches(database: "Database", arguments: argparse.Namespace) -> list["Batch
     titles = read_titles(arguments.titles) if arguments.titles else titles
     for system, recipe in map(_named, arguments.generate):
         schema, _, model = recipe.partition(":")
+        if recipe in SCHEMAS and checkpoint_at(recipe):
+            raise PlanWriteError(
+                f"{recipe} is both a schema and a checkpoint in this folder. "
+                f"Write ./{recipe} for the checkpoint, or {recipe}: for the schema."
+            )
         if schema not in SCHEMAS and checkpoint_at(recipe):
             schema, model = None, recipe
         options = {"model": model, "sentences": arguments.sentences, "seed": arguments.seed}
