@@ -144,6 +144,7 @@ def test_a_busy_server_and_a_refused_option_are_tried_again(scripted):
         (404, "has no model 'big'"),
         (429, "quota"),
         (500, r"failed \(bad key …\)"),
+        (503, r"still starting \(bad key …\)"),
     ],
 )
 def test_a_failing_server_costs_the_writer_nothing(scripted, desk, monkeypatch, trouble, message):

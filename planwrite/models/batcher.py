@@ -1,5 +1,6 @@
 """Run the requests of several threads through a network together, reading no token twice."""
 
+import atexit
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
@@ -16,6 +17,16 @@ _IDLE_CAPACITY = 3584
 # A pass costs much the same for one request as for four, so it waits this long for the others.
 _GATHER_SECONDS = 0.05
 _PULSE_SECONDS = 0.1
+_THREAD = "planwrite-model"
+_EXIT_SECONDS = 5.0
+
+
+@atexit.register
+def _let_passes_end() -> None:
+    """A daemon thread that is inside torch when Python shuts down aborts the process."""
+    for thread in threading.enumerate():
+        if thread.name == _THREAD:
+            thread.join(_EXIT_SECONDS)
 
 
 class Network(Protocol):
@@ -65,7 +76,7 @@ class Batcher:
             self._changed.notify()
             if not self._serving:
                 self._serving = True
-                threading.Thread(target=self._serve, name="planwrite-model", daemon=True).start()
+                threading.Thread(target=self._serve, name=_THREAD, daemon=True).start()
         try:
             while not wait([request.answer], _PULSE_SECONDS).done:
                 pulse()

@@ -170,6 +170,8 @@ class ModelServer:
                 )
             case openai.RateLimitError():
                 return "is busy, or your quota is spent. Try again later."
+            case openai.InternalServerError(status_code=503):
+                return f"is busy or still starting ({self._complaint(error)}). Try again later."
             case openai.APIError():
                 return f"failed ({self._complaint(error)}). Try again, or see its log."
         return "did not give a whole chat reply. Try again, or check PLANWRITE_SERVER_URL."
