@@ -8,17 +8,15 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from statistics import fmean
 
+from planwrite.text.words import ngrams
+
 Tokens = Sequence[str]
 Stories = Sequence[Sequence[Tokens]]
 
 
-def _runs(tokens: Tokens, length: int) -> list[tuple[str, ...]]:
-    return list(zip(*(tokens[start:] for start in range(length)), strict=False))
-
-
 def distinct(sentences: Iterable[Tokens], length: int) -> float | None:
     """The share of n-grams that are different. It falls as there are more sentences."""
-    runs = [run for sentence in sentences for run in _runs(sentence, length)]
+    runs = [run for sentence in sentences for run in ngrams(sentence, length)]
     return len(set(runs)) / len(runs) if runs else None
 
 
@@ -44,7 +42,7 @@ def intra_story(stories: Stories) -> tuple[float, list[float]]:
     for story in stories:
         sentences_with: dict[tuple[str, ...], int] = defaultdict(int)
         for index, sentence in enumerate(story):
-            own, shared = set(_runs(sentence, 3)), 0
+            own, shared = set(ngrams(sentence, 3)), 0
             for trigram in own:
                 shared += sentences_with[trigram]
                 sentences_with[trigram] += 1
@@ -54,5 +52,5 @@ def intra_story(stories: Stories) -> tuple[float, list[float]]:
 
 def with_repeated_4gram(stories: Stories) -> float:
     """The share of stories. Unlike the trigrams, these may span sentences."""
-    runs = (_runs(list(chain.from_iterable(story)), 4) for story in stories)
+    runs = (ngrams(list(chain.from_iterable(story)), 4) for story in stories)
     return fmean(len(set(own)) < len(own) for own in runs)

@@ -1,6 +1,7 @@
 """Words: which carry meaning, and how much two texts share."""
 
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 _FUNCTION_WORDS = """
@@ -55,8 +56,11 @@ def cased_words_and_marks(text: str) -> list[str]:
 
 
 def runs(text: str, length: int) -> list[tuple[str, ...]]:
-    said = words_and_marks(text)
-    return [tuple(said[start : start + length]) for start in range(len(said) - length + 1)]
+    return ngrams(words_and_marks(text), length)
+
+
+def ngrams(tokens: Sequence[str], length: int) -> list[tuple[str, ...]]:
+    return list(zip(*(tokens[start:] for start in range(length)), strict=False))
 
 
 def content_words(text: str) -> set[str]:
