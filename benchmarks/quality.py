@@ -128,7 +128,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--out", type=Path, default=Path("quality-run"))
     parser.add_argument("--count", type=int, default=100, help="titles; a fifth as many outlines")
-    parser.add_argument("--skip", type=int, default=100, help="rows to pass over")
+    parser.add_argument("--skip", type=int, default=300, help="rows that tuning used")
     parser.add_argument("--model", default=settings.default_model())
     parser.add_argument("--json", action="store_true")
     given = parser.parse_args()
