@@ -81,7 +81,8 @@ class RemoteCoWriter:
         if keyword and self._server.takes_grammars:
             yield from (chats.keyword_grammar(keyword, n) for n in _WORDS_BEFORE_A_FORCED_KEYWORD)
         else:
-            yield from [""] * 2
+            # A missed keyword still leaves a sentence to show. With none, the story would stop.
+            yield from [""] * (2 if keyword else 9)
 
     def _ask(
         self,
