@@ -53,7 +53,12 @@ _ADVERBS = _set(
     "then now soon still just also never always often sometimes already even only maybe perhaps "
     "somehow yet later today tonight yesterday here again instead almost ever not all both please"
 )
-_MODIFIERS = _set("even only just especially right long shortly simply mostly partly")
+_FOCUS = _set("even only just especially simply mostly partly mainly probably perhaps maybe also")
+_MODIFIERS = {
+    **dict.fromkeys(_FRONTED, _FOCUS),
+    "before": _FOCUS | _set("right long shortly"),
+    "so": _set("just"),
+}
 _OPENS_QUESTION = _set(
     "know knows knew wonder wonders wondered wondering ask asks asked asking see check checked "
     "checking sure unsure remember remembered decide idea"
@@ -62,13 +67,14 @@ _NO_LINK_AFTER = {
     "if": _OPENS_QUESTION | _set("as what like"),
     "when": (_OPENS_QUESTION - {"see"}) | _PREPOSITIONS - _set("up down out off over around"),
     "though": _set("as"),
-    "so": _set("and but or even do did does doing done say said think thought"),
+    "so": _set("and but or even if do did does doing done say said think thought"),
     "before": _set("day night week year"),
     "because": _set("not"),
 }
+_IDIOMS = (("because", "of"), ("if", "only"))
 _EMPTY_ENDINGS = (
     _set("a an the my your our their its or nor than as very that's it's i he she we they")
-    | _set("am is are was were")
+    | _set("am is are was were not")
     | _SUBORDINATORS - {"before", "though"}
     | _RELATIVES
 )
@@ -147,7 +153,8 @@ def _candidates(previous: str, passage: str) -> Iterator[tuple[str, str, str]]:
         if after is None:
             continue
         opens = before <= start or (marker in _FRONTED and tokens[before - 1] in _COORDINATORS)
-        if opens and marker in _FRONTED and (main := _main_start(tokens, after, marker)):
+        may_open = opens or _may_open(tokens[start:before], marker, tokens[at - 1])
+        if may_open and marker in _FRONTED and (main := _main_start(tokens, after, marker)):
             if _starts_clause(tokens[after:main]):
                 yield text(main, end), text(after, main), marker
         elif before == 0:
@@ -166,12 +173,15 @@ def _candidates(previous: str, passage: str) -> Iterator[tuple[str, str, str]]:
             start = after
 
 
+def _may_open(earlier: list[str], marker: str, last: str) -> bool:
+    """As in "I knew that if he came, I would go", where the marker looks ahead and not back."""
+    return last == "that" or (last == "," and marker in ("if", "when")) or not _has_clause(earlier)
+
+
 def _first_end(tokens: list[str], at: int) -> int:
     """Leaves out the comma, and a word that belongs to the marker: the "even" of "even if"."""
-    fronted = tokens[at] in _FRONTED
-    while at and (tokens[at - 1] == "," or (fronted and tokens[at - 1] in _MODIFIERS)):
-        if tokens[at - 1] in ("right", "long") and "before" not in tokens[at : at + 1]:
-            break
+    modifiers = _MODIFIERS.get(tokens[at], ())
+    while at and (tokens[at - 1] == "," or tokens[at - 1] in modifiers):
         at -= 1
     return at
 
@@ -187,11 +197,9 @@ def _second_start(tokens: list[str], at: int) -> int | None:
         return None if _kind(rest[1]) is _Kind.FINITE else at + 2
     if marker == "so" and rest[0] not in _PRONOUNS | _DETERMINERS | _OPENERS | {"now"}:
         parts = getAllLemmas(rest[0])
-        if "ADJ" in parts or "ADV" in parts or rest[0] in _set("many much few"):
+        if "ADJ" in parts or "ADV" in parts or rest[0] in ("many", "much", "few"):
             return None
-    if (marker, rest[0]) in (("because", "of"), ("if", "only"), ("and", "so")):
-        return None
-    return at + 1
+    return None if (marker, rest[0]) in _IDIOMS else at + 1
 
 
 def _main_start(tokens: list[str], after: int, marker: str) -> int | None:
@@ -206,6 +214,8 @@ def _main_start(tokens: list[str], after: int, marker: str) -> int | None:
 
 def _starts_second(tokens: list[str], at: int, after: int) -> bool:
     rest = tokens[after:]
+    if rest[0] == "so":
+        return tokens[at] == "and" and _starts_clause(rest[1:])
     if tokens[at] in _COORDINATORS and rest[0] in _OPENERS:
         return _is_sentence(rest)
     if tokens[at] == "and" and tokens[at - 1] != "," and rest[0] not in _PRONOUNS:

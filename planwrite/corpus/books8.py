@@ -1,0 +1,91 @@
+"""Read Books 8 (Nie et al. 2019): two clauses and their marker on each line, between tabs."""
+
+import sys
+from pathlib import Path
+from random import Random
+
+from planwrite.corpus.splits import SIDES, TEST, TRAIN, VALID, side_in_name
+from planwrite.errors import PlanWriteError
+from planwrite.text.discourse import MARKERS, Pair, as_clause
+from planwrite.text.tokenised import detokenise
+
+HELD_OUT = 0.05
+_SEED = 0
+_SUFFIXES = (".tsv", ".txt", ".csv")
+
+
+def read_books8(path: Path) -> dict[str, list[Pair]]:
+    """From a folder or one file. A side that has no file is drawn from the training pairs."""
+    try:
+        files = _files_by_side(path) if path.is_dir() else {TRAIN: path}
+        sides = {side: _read(file) for side, file in files.items()}
+    except OSError as error:
+        raise PlanWriteError(
+            f"Cannot read {error.filename or path} ({error.strerror}). Check the path."
+        ) from error
+    if missing := [side for side in (VALID, TEST) if side not in sides]:
+        train = sides[TRAIN]
+        if len(train) <= len(missing):
+            raise PlanWriteError(f"{files[TRAIN]} has too few pairs to hold some out. Give more.")
+        Random(_SEED).shuffle(train)
+        count = max(1, round(HELD_OUT * len(train)))
+        for side in missing:
+            sides[side] = train[-count:]
+            del train[-count:]
+    return {side: sides[side] for side in SIDES}
+
+
+def _files_by_side(folder: Path) -> dict[str, Path]:
+    tables = sorted(
+        file
+        for file in folder.iterdir()
+        if file.suffix.lower() in _SUFFIXES and not file.name.startswith(".")
+    )
+    files: dict[str, Path] = {}
+    for file in tables:
+        if (side := side_in_name(file)) and files.setdefault(side, file) != file:
+            raise PlanWriteError(
+                f"{folder} has two {side} files ({files[side].name}, {file.name}). Keep one."
+            )
+    if not files and len(tables) == 1:
+        return {TRAIN: tables[0]}
+    if TRAIN not in files:
+        raise PlanWriteError(
+            f'{folder} has no .tsv file with "train" in its name. Add it, or give one file.'
+        )
+    return files
+
+
+def _read(file: Path) -> list[Pair]:
+    pairs = []
+    try:
+        # Not the csv module: the release is unquoted, and many clauses open a quotation.
+        with file.open(encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, 1):
+                if line.strip() and (pair := _pair(line, number, file)):
+                    pairs.append(pair)
+    except UnicodeDecodeError as error:
+        raise PlanWriteError(
+            f"{file} is not UTF-8 text. Unpack it, or save it as UTF-8."
+        ) from error
+    if not pairs:
+        raise PlanWriteError(
+            f"{file} has no pair with one of the markers {', '.join(MARKERS)}. "
+            "Put the marker in the third column."
+        )
+    return pairs
+
+
+def _pair(line: str, number: int, file: Path) -> Pair | None:
+    cells = line.rstrip().split("\t")
+    if len(cells) != 3:
+        raise PlanWriteError(
+            f"Line {number} of {file} does not have three cells. "
+            "Give two clauses and a marker, with tabs between."
+        )
+    marker = cells[2].strip(' "').strip().lower()
+    if marker not in MARKERS:
+        return None
+    first, second = (as_clause(detokenise(cell)) for cell in cells[:2])
+    # Interned, or each of millions of rows would hold its own copy of the marker.
+    return Pair(first, second, sys.intern(marker)) if first and second else None
