@@ -1,0 +1,1 @@
+"""Find the mentions in a story that refer to the same person or place."""

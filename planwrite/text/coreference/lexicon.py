@@ -1,0 +1,75 @@
+"""What the tagger knows of English words before it is trained."""
+
+from functools import lru_cache
+
+from planwrite.text.words import STOPWORDS
+
+
+def _kinds(**groups: str) -> dict[str, str]:
+    return {word: kind for kind, group in groups.items() for word in group.split()}
+
+
+EDGE = "<>"
+"""Stands between sentences. No text is cut into this token."""
+PRONOUNS = _kinds(
+    i="i me my mine myself",
+    we="we us our ours ourselves",
+    you="you your yours yourself yourselves thou thee thy thine ye",
+    he="he him his himself",
+    she="she her hers herself",
+    it="it its itself",
+    they="they them their theirs themselves",
+    there="there here",
+)
+GENDERS = _kinds(
+    he="""mr mister sir lord king prince duke emperor master man boy guy lad gentleman fellow father
+    dad daddy papa son brother uncle nephew husband boyfriend grandfather grandpa grandson dude""",
+    she="""mrs ms miss madam madame lady queen princess duchess empress mistress woman girl maid
+    mother mom mum mommy mama mamma daughter sister aunt niece wife girlfriend grandmother grandma
+    granddaughter widow witch goddess waitress""",
+)
+SPEECH_VERBS = _kinds(
+    said="""said says asked asks replied replies answered answers cried cries shouted shouts yelled
+    yells whispered whispers muttered mutters murmured exclaimed continued continues added adds
+    returned remarked observed inquired demanded called screamed screams responded responds
+    repeated began explained sighed laughed snapped growled mumbled interrupted spoke"""
+)
+_CLASSES = SPEECH_VERBS | _kinds(
+    the="the this that these those",
+    a="a an some any no every each another",
+    my="my our your his their its thy",
+    be="am is are was were be been 'm 're",
+    will="have has had do does did will would shall should can could may might must 'd 'll 've",
+    of="of",
+    at="""about above across after against along among around at before behind below beside between
+    by during for from in inside into near on onto over through to toward towards under upon with
+    within without like""",
+    who="who whom whose which where",
+    two="two three four five six seven eight nine ten several many few both",
+)
+_HEADING_STOPWORDS = """one other all both some any each another those these many few nobody
+someone anyone everyone none mr mrs"""
+NEVER_HEADS = (STOPWORDS | {"'s", "n't"}) - set(PRONOUNS) - set(_HEADING_STOPWORDS.split())
+
+
+@lru_cache(maxsize=200_000)
+def word_class(word: str) -> str:
+    """A function word's group; or a word's possible parts of speech, in capitals; or `?`."""
+    if word in _CLASSES:
+        return _CLASSES[word]
+    if word in PRONOUNS:
+        return word if word == "her" else "pronoun"
+    if word in STOPWORDS or not word[0].isalnum() or word == "n't":
+        return word
+    if word[0].isdigit():
+        return "two"
+    from lemminflect import getAllLemmas
+
+    last = word.rpartition("-")[2]
+    lemmas = getAllLemmas(last) if last else {}
+    parts = "".join(sorted({"J" if part == "ADJ" else part[0] for part in lemmas}))
+    if "NOUN" in lemmas and last not in lemmas["NOUN"]:
+        return parts + "S"
+    if "VERB" in lemmas and last not in lemmas["VERB"]:
+        return parts + ("G" if last.endswith("ing") else "Z" if last.endswith("s") else "D")
+    return parts or "?"
