@@ -22,7 +22,7 @@ _ESCAPES |= {"-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _BRACKET = re.compile(r"\((\d+)(\)?)|(\d+)\)")
 _LABEL = re.compile(r"(?:(?:\(\d++\)?|\d++\))\|?)++|[-_*]?")
 _ESCAPE = re.compile("|".join(_ESCAPES), re.IGNORECASE | re.ASCII)
-_BOUNDARY = re.compile(r"\s*#\s*(begin|end) document", re.IGNORECASE)
+_BOUNDARY = re.compile(r"#\s*(begin|end) document", re.IGNORECASE)
 _NOT_SPACE = re.compile(r"\S")
 _RUN_CORENLP = "Run CoreNLP with the coref annotator and -outputFormat json."
 
@@ -165,13 +165,20 @@ def _corenlp_document(file: Path, output: Any) -> Document:
 
 def _conll_documents(file: Path, text: str) -> Iterator[Document]:
     lines: list[tuple[int, str]] = []
-    for number, line in enumerate([*text.split("\n"), "#end document"], 1):
-        if _BOUNDARY.match(line):
-            if any(row.strip() for _, row in lines):
-                yield _conll_document(file, lines)
-            lines = []
-        elif not line.startswith("#"):
+    has_begun = False
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if not line.startswith("#"):
             lines.append((number, line))
+        elif boundary := _BOUNDARY.match(line):
+            if any(row for _, row in lines):
+                yield _conll_document(file, lines)
+            lines, has_begun = [], boundary[1].lower() == "begin"
+    if has_begun:
+        raise PlanWriteError(
+            f"{file} is cut short: it lacks its last #end document. Copy it again."
+        )
+    if any(row for _, row in lines):
+        yield _conll_document(file, lines)
 
 
 def _conll_document(file: Path, lines: list[tuple[int, str]]) -> Document:
@@ -181,21 +188,18 @@ def _conll_document(file: Path, lines: list[tuple[int, str]]) -> Document:
     count = 0
     for number, line in lines:
         # LitBank leaves the last column empty, so that the one before it, `_`, stands in.
-        cells = line.strip().split("\t") if "\t" in line.strip() else line.split()
+        cells = line.split("\t") if "\t" in line else line.split()
         if not cells:
             sentences.append([])
             continue
-        if (
-            len(cells) < 5
-            or not cells[2].strip().isdigit()
-            or not _LABEL.fullmatch(cells[-1].strip())
-        ):
+        label = cells[-1].strip()
+        if len(cells) < 5 or not cells[2].strip().isdigit() or not _LABEL.fullmatch(label):
             raise PlanWriteError(
                 f"Line {number} of {file} is not CoNLL-2012, with the word in column 4 and "
                 f"clusters in the last. CoreNLP's -outputFormat conll has no clusters: use json."
             )
         sentences[-1].append(cells[3].strip())
-        for opening, closed_too, closing in _BRACKET.findall(cells[-1]):
+        for opening, closed_too, closing in _BRACKET.findall(label):
             if opening:
                 opened.setdefault(opening, []).append((count, number))
             if name := closing or (closed_too and opening):

@@ -7,6 +7,8 @@ from planwrite.text.coreference.lexicon import EDGE, GENDERS, PRONOUNS
 from planwrite.text.coreference.mentions import NAMES, Mention
 from planwrite.text.coreference.passage import Cluster, Passage
 
+_OTHER_PARTY = {'i"': 'you"', 'you"': 'i"'}
+
 
 @dataclass(frozen=True, slots=True)
 class Traits:
@@ -75,6 +77,13 @@ class Entity:
     """`narrator`, `name`, `noun`, or the form of the pronoun that began it."""
     latest: dict[str, Traits] = field(default_factory=dict)
     """By form."""
+
+    def admits(self, traits: Traits) -> bool:
+        """`He` is never `she`, and nobody in one turn is both the speaker and the listener."""
+        if {self.gender, traits.gender} == {"he", "she"}:
+            return False
+        other = self.latest.get(_OTHER_PARTY.get(traits.form, ""))
+        return other is None or other.turn != traits.turn
 
     def add(self, traits: Traits) -> None:
         self.members.append(traits)

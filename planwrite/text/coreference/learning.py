@@ -26,8 +26,9 @@ Example = tuple[Sequence[str], list[Cluster]]
 """Sentences and their clusters, singletons included."""
 
 # Chosen on the development passages.
-HEAD_PENALTY, EDGE_PENALTY, LINK_PENALTY = 0.3, 2.0, 2.0
-SHIFTS = {"h": 0.0}
+HEAD_PENALTY, EDGE_PENALTY, LINK_PENALTY = 0.3, 2.0, 6.0
+HEAD_BONUS = 0.5
+_SMALLEST_WEIGHT = 0.03
 _STEPS = 100
 _AFTER_HEAD = ("of", "at", "who", "--", "(", "as")
 
@@ -85,9 +86,10 @@ def learn(examples: Iterable[Example]) -> Weights:
             edges.add(end_options(passage, head), [last - head])
         _add_links(links, passage, labels)
     values = heads.fit(HEAD_PENALTY) | edges.fit(EDGE_PENALTY) | links.fit(LINK_PENALTY)
-    for name, shift in SHIFTS.items():
-        values[name] = values.get(name, 0) + shift
-    return Weights({name: round(SCALE * v) for name, v in values.items() if abs(v) >= 0.03})
+    values["h"] += HEAD_BONUS
+    return Weights(
+        {name: round(SCALE * v) for name, v in values.items() if abs(v) >= _SMALLEST_WEIGHT}
+    )
 
 
 def _add_links(links: _Choices, passage: Passage, labels: dict[Mention, int]) -> None:

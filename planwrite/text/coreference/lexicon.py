@@ -34,6 +34,7 @@ SPEECH_VERBS = _kinds(
     returned remarked observed inquired demanded called screamed screams responded responds
     repeated began explained sighed laughed snapped growled mumbled interrupted spoke"""
 )
+_INTERJECTIONS = "oh ah hey hi hello yes yeah okay ok uh um huh wow please thanks damn fuck shit"
 _CLASSES = SPEECH_VERBS | _kinds(
     the="the this that these those",
     a="a an some any no every each another",
@@ -41,6 +42,7 @@ _CLASSES = SPEECH_VERBS | _kinds(
     be="am is are was were be been 'm 're",
     will="have has had do does did will would shall should can could may might must 'd 'll 've",
     of="of",
+    oh=_INTERJECTIONS,
     at="""about above across after against along among around at before behind below beside between
     by during for from in inside into near on onto over through to toward towards under upon with
     within without like""",
@@ -49,7 +51,9 @@ _CLASSES = SPEECH_VERBS | _kinds(
 )
 _HEADING_STOPWORDS = """one other all both some any each another those these many few nobody
 someone anyone everyone none mr mrs"""
-NEVER_HEADS = (STOPWORDS | {"'s", "n't"}) - set(PRONOUNS) - set(_HEADING_STOPWORDS.split())
+NEVER_HEADS = (
+    (STOPWORDS | {"n't", *_INTERJECTIONS.split()}) - set(PRONOUNS) - set(_HEADING_STOPWORDS.split())
+)
 
 
 @lru_cache(maxsize=200_000)

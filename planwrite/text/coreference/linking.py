@@ -44,7 +44,8 @@ def link_mentions(passage: Passage, mentions: list[Mention], link: Link) -> list
             found += islice(reversed(by_word.get(key, {})), _ALIKE)
         number = turn.number if turn else tags.get(mention)
         voices = [] if number is None else [speakers.get(number - back) for back in range(4)]
-        candidates = list(dict.fromkeys([*found, *filter(None, voices)]))
+        found += filter(None, voices)
+        candidates = [entity for entity in dict.fromkeys(found) if entity.admits(traits)]
         setting = f"{turn.speaker is not None} {turn.is_reply}" if turn else str(mention in tags)
         options = [_as_new(passage, traits, keys[0] in by_word, setting)]
         agreeing = 0
