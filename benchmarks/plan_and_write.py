@@ -7,14 +7,10 @@ Everything is kept in the folder, and a second run goes on from there.
 
 import argparse
 import json
-import os
-import subprocess
-import sys
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
+from commands import run_all
 from scipy.stats import ttest_rel
 
 from planwrite.corpus.prepared import MANIFEST, TEST_TITLES
@@ -50,18 +46,6 @@ CLAIMS = [
     ),
 ]
 _FOLDS = 10
-
-
-def run_all(commands: Iterable[Sequence[object]], at_once: int) -> None:
-    """Small networks gain less from a second thread than from a second process."""
-    threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) // at_once))}
-
-    def run(arguments: Sequence[object]) -> None:
-        command = [sys.executable, "-m", "planwrite", *map(str, arguments)]
-        subprocess.run(command, check=True, stdout=sys.stderr, env=os.environ | threads)
-
-    with ThreadPoolExecutor(at_once) as pool:
-        list(pool.map(run, commands))
 
 
 def claims_table(stories: dict[str, list[Sample]], human: list[Sample]) -> Table:

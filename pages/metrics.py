@@ -4,7 +4,8 @@ import streamlit as st
 
 from planwrite.models.catalogue import find_checkpoints
 from planwrite.ui.access import owner_page
-from planwrite.ui.story_metrics import comparison_section, training_section
+from planwrite.ui.model_metrics import attention_section, training_section
+from planwrite.ui.story_metrics import comparison_section, measures_form
 from planwrite.ui.widgets import as_source, checkpoint_label, errors_shown
 
 with owner_page():
@@ -14,13 +15,11 @@ with owner_page():
         left, right = st.columns(2)
         stories = left.file_uploader("Stories, a file for each system", accept_multiple_files=True)
         human = right.file_uploader("Human stories for the same titles, for BLEU and as reference")
-        embeddings = st.text_input(
-            "Embeddings for the greedy storyline match",
-            placeholder="None. Name a GloVe file, or sentence-transformers/all-MiniLM-L6-v2",
-        )
+        choices = measures_form()
         if stories:
             references = [as_source(human)] if human else []
-            comparison_section(list(map(as_source, stories)), references, embeddings.strip())
+            comparison_section(sources := list(map(as_source, stories)), references, choices)
+            attention_section(sources)
         else:
             st.info("Add the files that `planwrite write --titles` made, or any table of stories.")
     with training_tab:

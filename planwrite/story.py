@@ -31,6 +31,8 @@ class Rules:
     """Each sentence has its keyword, is whole, and echoes no other."""
     no_repeats: bool = True
     """No word is planned twice."""
+    true_outline: int = 0
+    """The percentage of a human story's outline that is given, for the model to complete."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Story:
     """The indexes of the sentences without their keyword, where that could not be enforced."""
     constrained: bool = True
     no_repeats: bool = True
+    true_outline: int = 0
 
     @property
     def text(self) -> str:

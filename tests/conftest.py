@@ -74,3 +74,8 @@ def trained(tmp_path_factory, toy_corpus):
         return str(folder)
 
     return train
+
+
+@pytest.fixture(scope="session")
+def two_stage(trained, tiny_model):
+    return trained("two-stage", f"--backbone={tiny_model}", "--epochs=3", "--learning-rate=0.01")

@@ -1,4 +1,4 @@
-"""Measure repetition, keyword use and BLEU in a set of stories."""
+"""Measure repetition, keyword use, BLEU, coherence and perplexity in a set of stories."""
 
 import argparse
 import json
@@ -6,35 +6,54 @@ import sys
 from functools import partial
 from pathlib import Path
 
+from planwrite.cli.train import check_numbers
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("stories", nargs="+", type=Path, metavar="STORIES", help="several systems are compared")
     add("--references", type=Path, metavar="FILE", help="human stories for the same titles")
     add("--embeddings", metavar="FILE|MODEL", help="GloVe or a model, for the greedy match")
+    add("--discourse", type=Path, metavar="FOLDER", help="tag relations with this corpus's tagger")
+    add("--perplexity", action="store_true", help="of the references, under each checkpoint")
+    add("--words", type=int, metavar="N", help="cut every story at this many")
     add("--json", action="store_true", help="print the scores as JSON")
 
 
 def run(arguments: argparse.Namespace) -> None:
     from planwrite.evaluation.layout import as_text
-    from planwrite.evaluation.story_comparison import check_references, compare, score_table
+    from planwrite.evaluation.story_comparison import (
+        MEASURES,
+        check_references,
+        compare,
+        score_table,
+    )
     from planwrite.evaluation.story_scores import score
     from planwrite.models.word_vectors import word_vectors
+    from planwrite.study.story_measures import chosen_measures
     from planwrite.study.story_sets import read_sets
 
-    sets = read_sets(arguments.stories)
-    human = read_sets([arguments.references] if arguments.references else [])
+    check_numbers({} if arguments.words is None else {"words": arguments.words})
+    sets = read_sets(arguments.stories, arguments.words)
+    human = read_sets([arguments.references] if arguments.references else [], arguments.words)
     for row in sets.skipped + human.skipped:
         print(row, file=sys.stderr)
     embed = partial(word_vectors, arguments.embeddings) if arguments.embeddings else None
-    comparison = compare(sets.systems, human.stories, embed) if len(sets.systems) > 1 else None
-    whole = score(sets.stories, human.stories, embed) | {"embeddings": arguments.embeddings}
+    measures = chosen_measures(
+        sets.systems, human.stories, arguments.discourse, perplexity=arguments.perplexity
+    )
+    are_several = len(sets.systems) > 1
+    whole = score(sets.stories, human.stories, embed, () if are_several else measures)
+    whole["embeddings"] = arguments.embeddings
     if arguments.references:
         check_references(whole, arguments.references)
         if unmatched := whole["stories"] - whole["stories_with_references"]:
             print(f"BLEU leaves out {unmatched:,} with no reference.", file=sys.stderr)
+    comparison = compare(sets.systems, human.stories, embed, measures) if are_several else None
     if arguments.json:
-        print(json.dumps(whole | ({"systems": comparison.scores} if comparison else {})))
+        unmeasured = dict.fromkeys(MEASURES)
+        each = {n: unmeasured | own for n, own in comparison.scores.items()} if comparison else {}
+        print(json.dumps(unmeasured | whole | ({"systems": each} if each else {})))
         return
     if comparison:
         print(as_text(score_table(comparison.basis, comparison.scores)))

@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,10 +40,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--allow-repeats", action="store_true", help="for a checkpoint's storylines"
     )
+    parser.add_argument(
+        "--true-outline",
+        type=int,
+        choices=[0, 50, 100],
+        help="for two-stage: plain samples, given this percentage of each --titles story's outline",
+    )
     parser.add_argument("--json", action="store_true", help="print the story as JSON")
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if arguments.true_outline is not None:
+        if not arguments.titles or arguments.outline:
+            raise PlanWriteError(
+                "--true-outline takes outlines from human stories. Give those with --titles, "
+                "and no --outline."
+            )
+        arguments.unconstrained = True
     if arguments.out:
         _write_file(arguments, arguments.out)
     elif arguments.titles:
@@ -56,6 +70,7 @@ def _print_story(arguments: argparse.Namespace) -> None:
 
     from planwrite.writing.export import paragraphs
     from planwrite.writing.model_slot import ModelSlot
+    from planwrite.writing.plain_samples import is_sampled_whole
     from planwrite.writing.unattended import load_with_progress, write_whole
 
     draft = _draft(arguments, arguments.title, arguments.storyline, arguments.outline)
@@ -69,14 +84,14 @@ def _print_story(arguments: argparse.Namespace) -> None:
         print(json.dumps(story.to_dict()))
         return
     plan = " → ".join(story.storyline) or "\n".join(f"- {part}" for part in story.outline)
-    print(*filter(None, [story.title, plan, *paragraphs(draft)]), sep="\n\n")
+    told = [story.text] if is_sampled_whole(draft) else paragraphs(draft)
+    print(*filter(None, [story.title, plan, *told]), sep="\n\n")
     print(f"Written by {writer.name} on {writer.device}, seed {story.seed}.", file=sys.stderr)
 
 
 def _write_file(arguments: argparse.Namespace, out: Path) -> None:
     from tqdm import tqdm
 
-    from planwrite.corpus.titles import read_titles
     from planwrite.writing.batch import open_story_file
     from planwrite.writing.model_slot import ModelSlot
     from planwrite.writing.unattended import load_with_progress, writing_many
@@ -86,7 +101,7 @@ def _write_file(arguments: argparse.Namespace, out: Path) -> None:
     drafts = [_draft(arguments, title, arguments.storyline, arguments.outline)]
     seed = drafts[0].seed
     if arguments.titles:
-        drafts = [_draft_for_row(arguments, row) for row in read_titles(arguments.titles)]
+        drafts = [_draft_for_row(arguments, row) for row in _rows(arguments)]
     with open_story_file(out) as file:
         for draft in drafts:
             draft.seed = seed if arguments.seed is not None or file.seed is None else file.seed
@@ -99,6 +114,16 @@ def _write_file(arguments: argparse.Namespace, out: Path) -> None:
                     file.append(story)
                     _tell_of_misses(story)
     print(f"{out} is complete: {len(missing)} written now, {len(drafts)} in all.", file=sys.stderr)
+
+
+def _rows(arguments: argparse.Namespace) -> list["TitleRow"]:
+    from planwrite.corpus.titles import read_titles
+    from planwrite.writing.true_outlines import true_outlines
+
+    if arguments.true_outline is None:
+        return read_titles(arguments.titles)
+    rows = true_outlines(arguments.titles, arguments.model)
+    return rows if arguments.true_outline else [replace(row, outline="") for row in rows]
 
 
 def _tell_of_misses(story: Story) -> None:
@@ -144,5 +169,7 @@ def _draft(
         creativity=arguments.creativity,
         model=arguments.model or settings.default_model(),
         style=new_style(arguments.tone, arguments.characters, arguments.avoid),
-        rules=Rules(not arguments.unconstrained, not arguments.allow_repeats),
+        rules=Rules(
+            not arguments.unconstrained, not arguments.allow_repeats, arguments.true_outline or 0
+        ),
     )

@@ -32,6 +32,8 @@ class CorpusStory:
     system: str = ""
     side: str = ""
     """What its row's split column says."""
+    model: str = ""
+    outline: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -130,13 +132,23 @@ def _story(where: str, values: dict[str, Any]) -> CorpusStory:
         storyline = re.split(r"[,;→]|->", storyline)
     if type(title) not in (str, int) or not _is_texts(storyline):
         raise _BadRowError("its title or storyline is not text")
+    system, side, model = (str(values.get(name) or "") for name in ("system", "split", "model"))
     return CorpusStory(
         where,
         one_line(without_tags(str(title).replace("<newline>", " "))),
         _sentences(cells),
         [one_line(keyword) for keyword in storyline],
-        *(one_line(str(values.get(name) or "")) for name in ("system", "split")),
+        one_line(system),
+        one_line(side),
+        model,
+        _outline(values.get("outline")),
     )
+
+
+def _outline(cell: Any) -> list[str]:
+    if isinstance(cell, str):
+        return split_sentences(cell)
+    return [one_line(part) for part in cell] if _is_texts(cell) else []
 
 
 def _sentences(cells: list[Any]) -> list[str]:

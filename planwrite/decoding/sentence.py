@@ -12,7 +12,7 @@ from planwrite.decoding.keyword import KeywordConstraint
 from planwrite.decoding.sampling import Candidate, draw, sample, temperature_for
 from planwrite.decoding.steering import Steering
 from planwrite.decoding.vocabulary import Vocabulary
-from planwrite.models.interface import Floats, LanguageModel
+from planwrite.models.interface import Continuer, Floats
 from planwrite.story import Progress, Sampling
 from planwrite.text.sentences import first_sentence, is_whole, may_take_speech_tag, split_sentences
 
@@ -39,13 +39,15 @@ class SentenceSearch:
 
     def __init__(
         self,
-        model: LanguageModel,
+        model: Continuer,
         vocabulary: Vocabulary,
         brief: Brief,
         steering: Sequence[Steering],
+        draw: Callable[..., int] = draw,
     ) -> None:
         self._model, self._vocabulary, self._brief = model, vocabulary, brief
-        self._steering = steering
+        self._steering, self._draw = steering, draw
+        self._tried: list[Found] = []
         keyword = brief.keyword
         self._constraint = KeywordConstraint(keyword, model.tokenizer) if keyword else None
         self._allowed = vocabulary.only_prose
@@ -60,6 +62,35 @@ class SentenceSearch:
         progress: Progress,
     ) -> list[Found]:
         """Different sentences, at least `count` if they can be had."""
+        if found := self._search(prompt, count, sampling, progress, ()):
+            return found
+        raise self._brief.failure(self._model.name)
+
+    def run_or_best(
+        self,
+        prompt: Sequence[int],
+        count: int,
+        sampling: Sampling,
+        progress: Progress,
+        scripts: Sequence[Sequence[int]] = (),
+    ) -> list[Found]:
+        """With no acceptable sentence, the least bad. The first candidates begin with `scripts`."""
+
+        def merit(own: Found) -> tuple[bool, bool, bool, float]:
+            text, brief = own.text, self._brief
+            return not brief.avoids(text), brief.is_met(text), is_whole(text), own.fluency
+
+        found = self._search(prompt, count, sampling, progress, scripts)
+        return found or [max(self._tried, key=merit)]
+
+    def _search(
+        self,
+        prompt: Sequence[int],
+        count: int,
+        sampling: Sampling,
+        progress: Progress,
+        scripts: Sequence[Sequence[int]],
+    ) -> list[Found]:
         generator = np.random.default_rng(sampling.seed)
         found: list[Found] = []
 
@@ -71,16 +102,18 @@ class SentenceSearch:
             sample(branches, self._model.tokenizer, candidates, self, choose, pulse)
             for candidate in sorted(candidates, key=lambda c: -c.fluency):
                 text = first_sentence(candidate.text)
+                self._tried.append(Found(text, candidate.fluency, bool(candidate.script)))
                 if self._brief.is_met(text) and self._brief.allows(text, [f.text for f in found]):
-                    found.append(Found(text, candidate.fluency, bool(candidate.script)))
+                    found.append(self._tried[-1])
 
         for round_number in range(_ROUNDS):
             if round_number == _FIRST_PLAIN_ROUND:
                 # A weak model trips over quotes and symbols, and can still write without them.
                 self._allowed = self._vocabulary.only_plain_prose
             temperature = temperature_for(sampling.creativity) + 0.2 * round_number
-            choose = partial(draw, temperature=temperature, generator=generator)
-            candidates = [Candidate() for _ in range(max(_CANDIDATES, count))]
+            choose = partial(self._draw, temperature=temperature, generator=generator)
+            given = [] if round_number >= _FIRST_PLAIN_ROUND else list(map(Candidate, scripts))
+            candidates = given + [Candidate() for _ in range(max(_CANDIDATES, count) - len(given))]
             attempt(candidates, choose)
             if len(found) < count and self._constraint:
                 missed = [c for c in candidates if not self._brief.is_met(first_sentence(c.text))]
@@ -88,8 +121,6 @@ class SentenceSearch:
                     attempt(retries, choose)
             if len(found) >= count:
                 break
-        if not found:
-            raise self._brief.failure(self._model.name)
         return found
 
     def steer(self, candidate: Candidate, log_probs: Floats) -> Floats:

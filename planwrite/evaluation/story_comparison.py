@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from planwrite.errors import PlanWriteError
 from planwrite.evaluation.layout import Table
-from planwrite.evaluation.story_scores import Embed, Sample, Scores, score
+from planwrite.evaluation.story_scores import Embed, Measure, Sample, Scores, first_by_title, score
+from planwrite.text.discourse import MARKERS
 from planwrite.text.phrasing import number_of
 
 HUMAN = "human reference"
@@ -22,6 +23,13 @@ MEASURES = {
     "greedy_match": ("Greedy storyline match", ".3f"),
     **{f"bleu_{n}": (f"BLEU-{n}", ".2f") for n in (1, 2, 3, 4)},
     **{f"storyline_bleu_{n}": (f"Storyline BLEU-{n}", ".2f") for n in (1, 2)},
+    "word_perplexity": ("Perplexity a word", ",.1f"),
+    "token_perplexity": ("Perplexity a token", ",.1f"),
+    "outline_word_perplexity": ("Outline perplexity a word", ",.1f"),
+    "outline_token_perplexity": ("Outline perplexity a token", ",.1f"),
+    "coreference_chains": ("Coreference chains a story", ".2f"),
+    "relation_unknown": ("Unknown discourse relations", ".1%"),
+    **{f"relation_{marker}": (f"Relation: {marker}", ".1%") for marker in MARKERS},
 }
 
 
@@ -36,10 +44,11 @@ def compare(
     systems: Mapping[str, Sequence[Sample]],
     references: Sequence[Sample] = (),
     embed: Embed | None = None,
+    measures: Sequence[Measure] = (),
 ) -> StoryComparison:
     """Repetition grows with the number of stories, so each system gives the same number."""
     everyone = {**systems, **({HUMAN: references} if references else {})}
-    firsts = {name: _first_by_title(stories) for name, stories in everyone.items()}
+    firsts = {name: first_by_title(stories) for name, stories in everyone.items()}
     shared = [key for key in next(iter(firsts.values())) if all(key in f for f in firsts.values())]
     fewest = min(map(len, everyone.values()))
     if 2 * len(shared) >= max(1, min(map(len, firsts.values()))):
@@ -49,7 +58,7 @@ def compare(
         chosen = {name: list(stories[:fewest]) for name, stories in everyone.items()}
         basis = f"The first {number_of(fewest, 'story')} of each, as their titles differ"
     scores = {
-        name: score(stories, () if name == HUMAN else references, embed)
+        name: score(stories, () if name == HUMAN else references, embed, measures)
         for name, stories in chosen.items()
     }
     return StoryComparison(scores, basis)
@@ -65,16 +74,11 @@ def check_references(scores: Scores, name: object) -> None:
 def score_table(caption: str, scores: Mapping[str, Scores]) -> Table:
     """A column for each system, and a row for each measure that any has."""
     rows = [
-        [label, *("" if own[key] is None else format(own[key], form) for own in scores.values())]
+        [
+            label,
+            *("" if own.get(key) is None else format(own[key], form) for own in scores.values()),
+        ]
         for key, (label, form) in MEASURES.items()
-        if any(own[key] is not None for own in scores.values())
+        if any(own.get(key) is not None for own in scores.values())
     ]
     return Table(caption, ["Measure", *scores], rows)
-
-
-def _first_by_title(stories: Sequence[Sample]) -> dict[str, Sample]:
-    firsts: dict[str, Sample] = {}
-    for story in stories:
-        if story.title:
-            firsts.setdefault(story.key, story)
-    return firsts

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, zip_longest
 from statistics import fmean
@@ -14,6 +14,7 @@ from sacrebleu.metrics.bleu import BLEU
 
 from planwrite.evaluation import repetition
 from planwrite.text.forms import find_keyword
+from planwrite.text.prose import as_running_prose, cut
 from planwrite.text.rake import extract_storyline
 from planwrite.text.tokenised import title_key
 from planwrite.text.words import words_and_marks
@@ -30,6 +31,18 @@ class Sample:
     title: str
     sentences: Sequence[str]
     storyline: Sequence[str] = ()
+    outline: Sequence[str] = ()
+    model: str = ""
+
+    @cached_property
+    def prose(self) -> list[str]:
+        return as_running_prose(self.sentences)
+
+    def cut(self, most_words: int) -> "Sample":
+        kept = cut(self.prose, most_words)
+        is_paired = len(self.storyline) == len(self.sentences) == len(self.prose)
+        storyline = self.storyline[: len(kept)] if is_paired else ()
+        return replace(self, sentences=kept, storyline=storyline)
 
     @cached_property
     def key(self) -> str:
@@ -50,8 +63,23 @@ class Sample:
         return " ".join(words_and_marks(" ".join(keywords)))
 
 
+Measure = Callable[[Sequence[Sample], Sequence[Sample]], Scores]
+"""More scores, from the stories and the references."""
+
+
+def first_by_title(stories: Sequence[Sample]) -> dict[str, Sample]:
+    firsts: dict[str, Sample] = {}
+    for story in stories:
+        if story.title:
+            firsts.setdefault(story.key, story)
+    return firsts
+
+
 def score(
-    stories: Sequence[Sample], references: Sequence[Sample] = (), embed: Embed | None = None
+    stories: Sequence[Sample],
+    references: Sequence[Sample] = (),
+    embed: Embed | None = None,
+    measures: Sequence[Measure] = (),
 ) -> Scores:
     """Rates are fractions and BLEU is out of 100. What cannot be measured is None."""
     tokens = [story.tokens for story in stories]
@@ -70,6 +98,7 @@ def score(
         **_keyword_use(stories),
         "greedy_match": _greedy_match(stories, embed) if embed else None,
         **_against_references(stories, references),
+        **{key: value for more in measures for key, value in more(stories, references).items()},
     }
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from planwrite.errors import PlanWriteError, first_line
 from planwrite.models.recurrent.shape import Shape
 from planwrite.models.recurrent.systems import SYSTEMS
 from planwrite.models.recurrent.words import WordTokenizer
+from planwrite.models.subword.spec import SCHEMA_OF, Spec
 from planwrite.story import Schema
 
 FORMAT_VERSION = 1
@@ -32,6 +33,8 @@ class Description:
     made: dict[str, Any]
     curves: dict[str, list[dict[str, float]]]
     """For each network, its step and losses at each validation."""
+    subword: Spec | None = field(default=None, kw_only=True)
+    """For the second paper's systems, in place of shapes."""
 
 
 @dataclass(frozen=True)
@@ -49,16 +52,23 @@ class Checkpoint:
         self.folder = folder
         try:
             document = json.loads((folder / DESCRIPTION).read_bytes())
-            if document["format_version"] > FORMAT_VERSION or document["system"] not in SYSTEMS:
+            is_known = document["system"] in (*SYSTEMS, *SCHEMA_OF)
+            if document["format_version"] > FORMAT_VERSION or not is_known:
                 raise PlanWriteError(f"{folder} was made by a newer PlanWrite. Upgrade to use it.")
             self.description = _CODEC.validate_python(document)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise self.damaged(first_line(error)) from error
         self.system, self.schema = self.description.system, self.description.schema
+        self.subword = self.description.subword
+        if bool(self.subword) != (self.system in SCHEMA_OF):
+            raise self.damaged("its description is incomplete")
+
+    def vocabulary(self) -> dict[str, Any]:
+        return dict(json.loads(self._verified("vocabulary").read_bytes()))
 
     @cached_property
     def tokenizer(self) -> WordTokenizer:
-        return WordTokenizer(**json.loads(self._verified("vocabulary").read_bytes()))
+        return WordTokenizer(**self.vocabulary())
 
     def check_schema(self, schema: Schema) -> None:
         if schema != self.schema:
@@ -111,13 +121,12 @@ def _opened(folder: Path, _changed_at: int) -> Checkpoint:
 
 
 def save_checkpoint(
-    folder: Path, description: Description, tokenizer: WordTokenizer, weights: bytes
+    folder: Path, description: Description, vocabulary: bytes, weights: bytes
 ) -> None:
     """The description goes last, so the folder holds the old checkpoint or the new one."""
-    words = json.dumps({"words": tokenizer.words, "spellings": tokenizer.spellings}).encode()
     files = {}
     for kind, suffix, content in (
-        ("vocabulary", "json", words),
+        ("vocabulary", "json", vocabulary),
         ("weights", "safetensors", weights),
     ):
         files[kind] = f"{kind}-{_digest(content)}.{suffix}"

@@ -37,11 +37,19 @@ class Branches(Protocol):
         """Drop all branches but those in `keep`, and add a token to each of these."""
 
 
-class LanguageModel(Protocol):
-    """Several threads may use one at once."""
-
+class Continuer(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def tokenizer(self) -> Tokenizer: ...
+
+    def branch(self, prompt: Sequence[int], count: int, pulse: Callable[[], None]) -> Branches:
+        """Read the prompt, calling `pulse` now and then so that the caller can interrupt."""
+
+
+class LanguageModel(Continuer, Protocol):
+    """Several threads may use one at once."""
 
     @property
     def device(self) -> str: ...
@@ -51,12 +59,6 @@ class LanguageModel(Protocol):
 
     @property
     def context_length(self) -> int: ...
-
-    @property
-    def tokenizer(self) -> Tokenizer: ...
-
-    def branch(self, prompt: Sequence[int], count: int, pulse: Callable[[], None]) -> Branches:
-        """Read the prompt, calling `pulse` now and then so that the caller can interrupt."""
 
     def log_likelihoods(
         self, texts: Sequence[tuple[Sequence[int], Sequence[int]]], pulse: Callable[[], None]

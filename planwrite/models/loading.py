@@ -22,14 +22,20 @@ CACHE_TOKENS = 8192
 _UNSTATED_CONTEXT = 2048
 
 
-def load_model(name: str, report: Report) -> LanguageModel:
+def hush_transformers() -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+
+
+def load_model(name: str, report: Report) -> LanguageModel:
+    hush_transformers()
     device = hardware.best_device()
-    with _explained(name), hardware.memory_errors_explained():
-        folder = locate(name, report, lambda folder: _dtype_for(name, _config(folder), device))
+    with explained(name), hardware.memory_errors_explained():
+        folder = locate(
+            name, report, lambda folder: _dtype_for(name, causal_config(folder), device)
+        )
         report("loading", 0, 0)
-        config = _config(folder)
+        config = causal_config(folder)
         text = config.get_text_config()
         context = getattr(text, "max_position_embeddings", None) or _UNSTATED_CONTEXT
         tokenizer = _tokenizer(folder, text.vocab_size)
@@ -37,7 +43,7 @@ def load_model(name: str, report: Report) -> LanguageModel:
         if dtype == torch.int8:
             int8 = llama.Int8Llama(config, folder, CACHE_TOKENS, lambda: report("loading", 0, 0))
             return BatchedModel(name, int8, tokenizer, context)
-        network = _network(folder, dtype).to(device)
+        network = load_network(folder, dtype).to(device)
         if device == "cuda" and gpu.can_run(config):
             return BatchedModel(name, gpu.GraphedNetwork(network, CACHE_TOKENS), tokenizer, context)
         if device == "cpu":
@@ -45,7 +51,7 @@ def load_model(name: str, report: Report) -> LanguageModel:
         return PretrainedModel(name, network, tokenizer, context)
 
 
-def _config(folder: Path) -> PreTrainedConfig:
+def causal_config(folder: Path) -> PreTrainedConfig:
     if not (folder / "config.json").exists():
         raise ValueError("it has no config.json")
     config: PreTrainedConfig = AutoConfig.from_pretrained(folder, trust_remote_code=False)
@@ -72,7 +78,7 @@ def _tokenizer(folder: Path, vocabulary_size: int) -> PlainTokenizer:
     return PlainTokenizer(tokenizer, vocabulary_size)
 
 
-def _network(folder: Path, dtype: torch.dtype) -> Any:
+def load_network(folder: Path, dtype: torch.dtype) -> Any:
     loaded: Any = AutoModelForCausalLM.from_pretrained(
         folder, dtype=dtype, trust_remote_code=False, output_loading_info=True
     )
@@ -83,7 +89,7 @@ def _network(folder: Path, dtype: torch.dtype) -> Any:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def explained(name: str) -> Iterator[None]:
     try:
         yield
     except PlanWriteError:

@@ -20,7 +20,7 @@ class StorySets:
         return [story for stories in self.systems.values() for story in stories]
 
 
-def read_sets(sources: Sequence[Source]) -> StorySets:
+def read_sets(sources: Sequence[Source], most_words: int | None = None) -> StorySets:
     """A system is named by its rows, or else by its file. Two files never share one."""
     sets = StorySets()
     for source in sources:
@@ -28,7 +28,10 @@ def read_sets(sources: Sequence[Source]) -> StorySets:
         sets.skipped += corpus.skipped
         for story in corpus.stories:
             name = story.system or Path(source.name).stem
-            own[name].append(Sample(story.title, story.sentences, story.storyline))
+            sample = Sample(
+                story.title, story.sentences, story.storyline, story.outline, story.model
+            )
+            own[name].append(sample.cut(most_words) if most_words else sample)
         for name, stories in own.items():
             while name in sets.systems:
                 name += f" ({source.name})"

@@ -11,6 +11,9 @@ from lemminflect import getAllInflections, getAllLemmas
 from planwrite.text.words import STOPWORDS
 
 MARKERS = ("and", "but", "because", "when", "if", "so", "before", "though")
+UNKNOWN = "unknown"
+CONFIDENCE = 0.6
+"""A relation that the tagger gives a lower probability is unknown."""
 FEWEST_WORDS, MOST_WORDS = 3, 50
 
 
@@ -98,6 +101,10 @@ _SPEECH_TAG = re.compile(
     r"(?: \w+){0,2}\W*",
     re.IGNORECASE,
 )
+
+
+def relation(marker: str, probability: float) -> str:
+    return marker if probability >= CONFIDENCE else UNKNOWN
 
 
 def as_clause(text: str) -> str:

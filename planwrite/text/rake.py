@@ -1,7 +1,8 @@
-"""The storyline of a written story: one RAKE word from each sentence."""
+"""The keywords of a written story, by RAKE."""
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from rake_nltk import Rake
 
@@ -20,21 +21,38 @@ def _tokens(sentence: str) -> list[str]:
     return [token if token.isalnum() and len(token) <= 40 else _BREAK for token in tokens]
 
 
+def _rake(sentences: Sequence[str], longest_phrase: int = 100_000) -> Rake:
+    # RAKE's own tokenizers and stopwords would need an NLTK download.
+    rake = Rake(
+        stopwords=set(STOPWORDS),
+        punctuations={_BREAK},
+        max_length=longest_phrase,
+        sentence_tokenizer=lambda text: [text],
+        word_tokenizer=_tokens,
+    )
+    rake.extract_keywords_from_sentences(list(sentences))
+    return rake
+
+
+def key_phrases(sentences: Sequence[str], most: int) -> list[str]:
+    """The best phrases of up to three words, in the story's order and spelling."""
+    text = " ".join(token for sentence in sentences for token in [*_tokens(sentence), _BREAK])
+    places = (
+        re.search(rf"(?<!\S){re.escape(phrase)}(?!\S)", text, re.IGNORECASE)
+        for phrase in dict.fromkeys(_rake(sentences, 3).get_ranked_phrases())
+        if len(phrase) > 1
+    )
+    best = list(islice(filter(None, places), most))
+    return [place[0] for place in sorted(best, key=re.Match.start)]
+
+
 def extract_storyline(sentences: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
     """Each sentence's best word, by RAKE's word degree; "" if it has no word.
 
     A word that is `taken`, or that an earlier sentence took, is chosen only for lack of another.
     """
     sentences = [detokenise(sentence) for sentence in sentences]
-    # RAKE's own tokenizers and stopwords would need an NLTK download.
-    rake = Rake(
-        stopwords=set(STOPWORDS),
-        punctuations={_BREAK},
-        sentence_tokenizer=lambda text: [text],
-        word_tokenizer=_tokens,
-    )
-    rake.extract_keywords_from_sentences(sentences)
-    degree = rake.get_word_degrees()
+    degree = _rake(sentences).get_word_degrees()
     used = {root for word in taken for root in roots(word)}
 
     def merit(word: str) -> tuple[bool, bool, bool, int, int]:

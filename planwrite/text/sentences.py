@@ -67,6 +67,11 @@ def _continues(sentence: str, piece: str) -> bool:
     return may_take_speech_tag(sentence) and bool(_SPEECH_TAG.match(piece))
 
 
+def as_sentence(text: str) -> str:
+    """With a capital and a closing mark, as a jotted note may lack."""
+    return text[:1].upper() + text[1:] + "." * (not _END.search(text))
+
+
 def is_whole(sentence: str) -> bool:
     """Cased, punctuated, with every quotation closed, and not broken off after a link word."""
     opening = sentence.lstrip("\"'“‘$£€")[:1]

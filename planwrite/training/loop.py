@@ -24,6 +24,7 @@ from planwrite.training.presets import Recipe
 from planwrite.training.progress import Weights, copy_weights, load_progress, save_progress
 
 SAVE_SECONDS = 30.0
+_SAVING_SHARE = 0.02
 _WARM_UP_SHARE = 0.03
 _WEIGHT_DECAY = 0.05
 _POINT = "{name}, step {step} of {last}: loss {train_loss:.3f}, on validation {valid_loss:.3f}"
@@ -73,7 +74,8 @@ class Training(Generic[_Example]):
         bar = tqdm(
             desc=self._task.name, total=last, initial=progress.step, disable=is_quiet or None
         )
-        saved = counted = time.monotonic()
+        counted = time.monotonic()
+        next_save = counted + SAVE_SECONDS
         with bar:
             while progress.step < last and not self._has_stalled:
                 self._step()
@@ -82,9 +84,9 @@ class Training(Generic[_Example]):
                     self._end_epoch()
                 now = time.monotonic()
                 progress.seconds, counted = progress.seconds + now - counted, now
-                if ends_epoch or progress.step == last or now - saved > SAVE_SECONDS:
+                if ends_epoch or progress.step == last or now > next_save:
                     self._save()
-                    saved = now
+                    next_save = now + max(SAVE_SECONDS, (time.monotonic() - now) / _SAVING_SHARE)
                 bar.update()
         if self._has_stalled and not is_quiet:
             best = min(progress.curve, key=lambda point: point["valid_loss"])

@@ -3,29 +3,24 @@
 import json
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
-from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
-from importlib.metadata import version
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
 from accelerate import Accelerator
-from safetensors.torch import save
 
 from planwrite.corpus.formats import CorpusStory
 from planwrite.corpus.prepared import Prepared
 from planwrite.corpus.splits import TRAIN, VALID
-from planwrite.errors import PlanWriteError
-from planwrite.models import catalogue, hardware
-from planwrite.models.checkpoint import PROGRESS, Description, save_checkpoint
+from planwrite.models.checkpoint import Description, save_checkpoint
 from planwrite.models.recurrent.networks import Batch, build_network
 from planwrite.models.recurrent.systems import SYSTEMS, EncodedStory, Example, examples
 from planwrite.models.recurrent.words import WordTokenizer, commonest_words
 from planwrite.text.casing import learn_spellings
 from planwrite.training import run_folder
 from planwrite.training.loop import Outcome, Task, Training
-from planwrite.training.presets import Precision, Preset
+from planwrite.training.presets import Preset
+from planwrite.training.runner import run_training, weights_file
 
 
 @dataclass(frozen=True)
@@ -38,48 +33,21 @@ class Request:
 
 
 def train(request: Request, corpus: Prepared, folder: Path) -> None:
-    """Goes on from where an earlier run into the same folder stopped."""
     (stories, train_digest), (held_out, valid_digest) = corpus.read(TRAIN), corpus.read(VALID)
-    run = _describe_run(request, [train_digest, valid_digest])
-    is_finished = run_folder.is_finished(folder, run)
-    accelerator = _accelerator(request.preset.recipe.precision)
-    is_main = accelerator.is_main_process
-    accelerator.wait_for_everyone()
-    if not is_finished:
-        with run_folder.claimed(folder, run) if is_main else nullcontext():
-            trainer = _SystemTrainer(accelerator, request, stories, held_out)
-            with hardware.memory_errors_explained(
-                "Lower --batch-size, or choose a smaller preset."
-            ):
-                outcomes = trainer.train(folder / PROGRESS)
-            is_finished = all(outcome.is_finished for outcome in outcomes.values())
-            if is_main:
-                made = {"run": run, "finished": is_finished, "corpus": corpus.manifest}
-                trainer.save(folder, outcomes, made)
-    if is_main:
-        if is_finished:
-            run_folder.clear_progress(folder)
-        catalogue.register(folder)
-        state = "is trained" if is_finished else "can be used, or trained on with the same command"
-        print(f"{folder} {state}.", file=sys.stderr)
-    accelerator.end_training()
-
-
-def _accelerator(precision: Precision) -> Accelerator:
-    on_gpu = torch.cuda.is_available()
-    has_bfloat16 = torch.cuda.is_bf16_supported(False) if on_gpu else hardware.cpu_has_bfloat16()
-    if precision == "bf16" and not has_bfloat16:
-        raise PlanWriteError("This processor has no bfloat16 instructions. Leave out --precision.")
-    is_mixed = has_bfloat16 and precision != "fp32"
-    return Accelerator(cpu=not on_gpu, mixed_precision="bf16" if is_mixed else "no")
+    run_training(
+        _describe_run(request, [train_digest, valid_digest]),
+        request.preset.recipe.precision,
+        lambda accelerator: _SystemTrainer(accelerator, request, stories, held_out),
+        corpus,
+        folder,
+    )
 
 
 def _describe_run(request: Request, digests: list[str]) -> run_folder.Run:
     preset = request.preset
-    recipe = {k.replace("_", " "): v for k, v in asdict(preset.recipe).items() if k != "precision"}
     run = {"system": request.system, "preset": request.preset_name, "corpus": digests}
     sizes = {"vocabulary size": preset.words, "story length": preset.sentences}
-    return dict(json.loads(json.dumps({**run, "seed": request.seed, **sizes, **recipe})))
+    return run_folder.described({**run, "seed": request.seed, **sizes}, preset.recipe)
 
 
 class _SystemTrainer:
@@ -129,16 +97,6 @@ class _SystemTrainer:
         return outcomes
 
     def save(self, folder: Path, outcomes: dict[str, Outcome], made: dict[str, object]) -> None:
-        accelerator = self._accelerator
-        made = made | {
-            "date": datetime.now(UTC).isoformat(timespec="seconds"),
-            "versions": {name: version(name) for name in ("planwrite", "torch", "accelerate")},
-            "device": accelerator.device.type,
-            "processes": accelerator.num_processes,
-            "mixed_precision": accelerator.mixed_precision,
-            "steps": {part: outcome.steps for part, outcome in outcomes.items()},
-            "seconds": round(sum(outcome.seconds for outcome in outcomes.values())),
-        }
         description = Description(
             self._request.system,
             self._system.schema,
@@ -147,12 +105,8 @@ class _SystemTrainer:
             made,
             {part: outcome.curve for part, outcome in outcomes.items()},
         )
-        weights = {
-            f"{part}.{name}": value
-            for part, outcome in outcomes.items()
-            for name, value in outcome.weights.items()
-        }
-        save_checkpoint(folder, description, self._tokenizer, save(weights))
+        words = {"words": self._tokenizer.words, "spellings": self._tokenizer.spellings}
+        save_checkpoint(folder, description, json.dumps(words).encode(), weights_file(outcomes))
 
 
 def _lengths(example: Example) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""How large each system is, and how it is trained."""
+"""How large each system of Plan-and-Write is, and how any system is trained."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -36,7 +36,6 @@ _PARTS = (
     *("inc-s2s writer", "cond-lm writer"),
     *("dynamic planner", "dynamic writer", "static planner", "static writer"),
 )
-SYSTEM_NAMES = tuple(dict.fromkeys(part.split()[0] for part in _PARTS))
 _TABLE_7 = (
     Shape(500, 500, 0.0, 0.5),
     Shape(500, 1000, 0.4, 0.4),

@@ -36,7 +36,20 @@ class Progress:
 
 
 def copy_weights(network: nn.Module) -> Weights:
-    return {name: value.detach().cpu().clone() for name, value in network.state_dict().items()}
+    """All but the frozen ones, which never change."""
+    frozen = _frozen(network)
+    state = network.state_dict()
+    return {name: state[name].detach().cpu().clone() for name in state if name not in frozen}
+
+
+def restore_weights(network: nn.Module, weights: Weights) -> None:
+    state = network.state_dict()
+    network.load_state_dict({name: state[name] for name in _frozen(network)} | weights)
+
+
+def _frozen(network: nn.Module) -> set[str]:
+    parameters = network.named_parameters(remove_duplicate=False)
+    return {name for name, parameter in parameters if not parameter.requires_grad}
 
 
 def save_progress(
@@ -63,7 +76,7 @@ def load_progress(path: Path, network: nn.Module, optimiser: Optimizer) -> tuple
             for key in sorted(file.keys()):
                 group, _, name = key.partition("/")
                 groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
-        network.load_state_dict(groups["now"])
+        restore_weights(network, groups["now"])
     except (SafetensorError, OSError, RuntimeError, KeyError, TypeError, ValueError) as error:
         raise PlanWriteError(
             f"Cannot resume from {path} ({first_line(error)}). Delete it to start afresh."

@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,15 @@ from filelock import FileLock, Timeout
 from planwrite.atomic import write_atomically
 from planwrite.errors import PlanWriteError
 from planwrite.models.checkpoint import DESCRIPTION, PROGRESS, Checkpoint
+from planwrite.training.presets import Recipe
 
 Run = dict[str, Any]
 """All that decides the weights, as JSON holds it."""
+
+
+def described(settings: dict[str, Any], recipe: Recipe) -> Run:
+    steps = {k.replace("_", " "): v for k, v in asdict(recipe).items() if k != "precision"}
+    return dict(json.loads(json.dumps(settings | steps)))
 
 
 def is_finished(folder: Path, run: Run) -> bool:

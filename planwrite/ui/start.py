@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from planwrite.models.checkpoint import Checkpoint
 from planwrite.story import SCHEMAS, Schema
 from planwrite.text.limits import MAX_SENTENCES
 from planwrite.ui.widgets import checkpoint_choice
@@ -10,6 +11,7 @@ from planwrite.writing.model_traits import checkpoint_of
 from planwrite.writing.starting import (
     DEFAULT_OUTLINE_SENTENCES,
     DEFAULT_SENTENCES,
+    PastedPlan,
     new_draft,
     pasted_draft,
 )
@@ -20,6 +22,11 @@ _SCHEMA_CAPTIONS: dict[Schema, str] = {
     "dynamic": "One word, one sentence, turn by turn",
     "outline": "Sketch the plot, then tell it at length",
     "direct": "No plan at all",
+}
+_FIND: dict[PastedPlan, str] = {
+    "storyline": "Find its storyline",
+    "abstract": "Find its outline",
+    "keywords": "Find its key phrases",
 }
 
 
@@ -40,7 +47,9 @@ def title_form() -> tuple[Draft, bool] | None:
             min_value=1,
             max_value=MAX_SENTENCES,
             value=None,
-            placeholder=f"{DEFAULT_SENTENCES}, or {DEFAULT_OUTLINE_SENTENCES} from an outline",
+            placeholder="As long as the stories that it learned from"
+            if checkpoint and checkpoint.subword
+            else f"{DEFAULT_SENTENCES}, or {DEFAULT_OUTLINE_SENTENCES} from an outline",
             help="About 40 sentences make 500 words.",
             width=320,
         )
@@ -58,8 +67,20 @@ def title_form() -> tuple[Draft, bool] | None:
 
 
 def paste_form() -> Draft | None:
+    model = checkpoint_choice("Model to go on with")
     with st.form("paste", border=False):
         title = st.text_input("Story title", placeholder="Untitled")
         text = st.text_area("Story", height=220, placeholder=f"Up to {MAX_SENTENCES} sentences")
-        submitted = st.form_submit_button("Find its storyline", type="primary")
-    return pasted_draft(title.strip() or "Untitled", text) if submitted else None
+        with st.container(horizontal=True):
+            chosen = [
+                plan
+                for number, plan in enumerate(_plans_for(checkpoint_of(model)))
+                if st.form_submit_button(_FIND[plan], type="secondary" if number else "primary")
+            ]
+    return pasted_draft(title.strip() or "Untitled", text, chosen[0], model) if chosen else None
+
+
+def _plans_for(checkpoint: Checkpoint | None) -> list[PastedPlan]:
+    if not checkpoint:
+        return list(_FIND)
+    return [(checkpoint.subword and checkpoint.subword.outline) or "storyline"]

@@ -14,6 +14,7 @@ from planwrite.errors import PlanWriteError
 from planwrite.story import Story
 from planwrite.text.limits import MAX_SEED
 from planwrite.writing.draft import Draft
+from planwrite.writing.plain_samples import is_sampled_whole
 
 _LINE_START = b'{"title": '
 _SETTINGS = {
@@ -22,6 +23,7 @@ _SETTINGS = {
     "avoid": "list of words to avoid",
     "constrained": "choice of --unconstrained",
     "no_repeats": "choice of --allow-repeats",
+    "true_outline": "share of the true outline",
 }
 
 
@@ -80,11 +82,13 @@ class StoryFile:
 
     def _check_same_request(self, draft: Draft, story: dict[str, Any]) -> None:
         asked = draft.to_story(draft.model).to_dict()
+        if draft.rules.true_outline:
+            asked["outline"] = []
         for key, setting in _SETTINGS.items():
             left_to_model = key in ("storyline", "outline") and not any(asked[key])
             if not left_to_model and asked[key] != story[key]:
                 raise self._mixed(setting)
-        if len(asked["sentences"]) != len(story["sentences"]):
+        if len(asked["sentences"]) != len(story["sentences"]) and not is_sampled_whole(draft):
             raise self._mixed("length")
 
     def _mixed(self, setting: str) -> PlanWriteError:

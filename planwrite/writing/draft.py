@@ -163,6 +163,7 @@ class Draft:
             missed=[index for index, slot in enumerate(self.slots) if self.has_missed(*slot)],
             constrained=self.rules.constrained,
             no_repeats=self.rules.no_repeats,
+            true_outline=self.rules.true_outline,
         )
 
 

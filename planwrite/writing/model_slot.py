@@ -38,7 +38,12 @@ def load_cowriter(name: str, report: Report) -> CoWriter:
         from planwrite.models.server import ModelServer
 
         return RemoteCoWriter(ModelServer(name))
-    if checkpoint := checkpoint_at(name):
+    checkpoint = checkpoint_at(name)
+    if checkpoint and checkpoint.subword:
+        from planwrite.decoding.tuned import TunedCoWriter
+
+        return TunedCoWriter(name, checkpoint)
+    if checkpoint:
         from planwrite.decoding.trained import TrainedCoWriter
 
         return TrainedCoWriter(name, checkpoint)

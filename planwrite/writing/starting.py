@@ -3,10 +3,13 @@
 import re
 import secrets
 from collections.abc import Sequence
+from typing import Literal
 
 from planwrite.errors import PlanWriteError
+from planwrite.models.subword.spec import Spec
 from planwrite.story import DEFAULT_CREATIVITY, KEYWORD_SCHEMAS, SCHEMAS, Rules, Schema, Style
 from planwrite.text import limits
+from planwrite.text.outlines import ABSTRACT_SHARE, KEYWORDS, scenes
 from planwrite.text.rake import extract_storyline
 from planwrite.text.sentences import split_sentences
 from planwrite.writing.draft import Beat, Draft, Sentence, Version
@@ -16,6 +19,7 @@ DEFAULT_SENTENCES = 5
 SENTENCES_PER_OUTLINE_PART = 4
 DEFAULT_OUTLINE_SENTENCES = DEFAULT_SENTENCES * SENTENCES_PER_OUTLINE_PART
 
+PastedPlan = Literal["storyline", "abstract", "keywords"]
 Plan = str | Sequence[str] | None
 
 
@@ -62,26 +66,40 @@ def new_draft(
         raise PlanWriteError(f"The {schema} schema follows no outline. Use the outline schema.")
     if sentences is not None:
         limits.check_length(sentences)
+    spec = checkpoint.subword if checkpoint else None
+    if spec and not rules.constrained and sentences:
+        raise PlanWriteError("A plain sample ends where the model ends it. Leave out --sentences.")
     if schema == "outline":
-        beats = _outline_beats(parts, sentences)
+        beats = _outline_beats(parts, sentences, spec)
     else:
-        length = limits.check_length(len(keywords) or sentences or DEFAULT_SENTENCES)
+        length = limits.check_length(len(keywords) or sentences or _usual_length(spec))
         beats = [Beat(keyword) for keyword in keywords or [""] * length]
     return Draft(title, schema, beats, seed, creativity, model, style, rules)
 
 
-def pasted_draft(title: str, text: str) -> Draft:
+def pasted_draft(title: str, text: str, plan: PastedPlan = "storyline", model: str = "") -> Draft:
     sentences = split_sentences(limits.check_size(text, limits.MAX_PASTE, "story"))
     if not sentences:
         raise PlanWriteError("The story is empty. Paste at least one sentence.")
     limits.check_length(len(sentences))
+    sentences = list(map(limits.check_sentence, sentences))
+    checkpoint = checkpoint_of(model)
+    if checkpoint and checkpoint.subword and checkpoint.subword.outline:
+        plan = checkpoint.subword.outline
+    schema = checkpoint.schema if checkpoint else "static" if plan == "storyline" else "outline"
+    if plan != "storyline" and schema == "outline":
+        parts = scenes(plan, sentences)
+    else:
+        parts = [(k, [s]) for k, s in zip(extract_storyline(sentences), sentences, strict=True)]
     beats = [
-        Beat(keyword, "sentence", [Sentence(Version(limits.check_sentence(s), "person", keyword))])
-        for keyword, s in zip(extract_storyline(sentences), sentences, strict=True)
+        Beat(cue, "sentence", [Sentence(Version(s, "person", cue)) for s in scene])
+        for cue, scene in parts
     ]
-    checkpoint = checkpoint_of("")
-    schema = checkpoint.schema if checkpoint else "static"
-    return Draft(limits.check_title(title), schema, beats, random_seed())
+    return Draft(limits.check_title(title), schema, beats, random_seed(), model=model)
+
+
+def _usual_length(spec: Spec | None) -> int:
+    return min(spec.usual_sentences, limits.MAX_SENTENCES) if spec else DEFAULT_SENTENCES
 
 
 def _keywords(storyline: Plan) -> list[str]:
@@ -98,15 +116,21 @@ def _outline_parts(outline: Plan) -> list[str]:
     return list(filter(None, map(limits.check_sentence, outline or [])))
 
 
-def _outline_beats(parts: list[str], sentences: int | None) -> list[Beat]:
-    usual = min(len(parts) * SENTENCES_PER_OUTLINE_PART, limits.MAX_SENTENCES)
-    total = limits.check_length(sentences or max(usual, len(parts)) or DEFAULT_OUTLINE_SENTENCES)
+def _outline_beats(parts: list[str], sentences: int | None, spec: Spec | None) -> list[Beat]:
+    """A two-stage checkpoint's scenes are as long as those that it learned from."""
+    scene: float = SENTENCES_PER_OUTLINE_PART
+    unplanned = DEFAULT_OUTLINE_SENTENCES
+    if spec:
+        unplanned = max(_usual_length(spec), 3)
+        scene = max(1, unplanned / KEYWORDS) if spec.outline == "keywords" else 1 / ABSTRACT_SHARE
+    usual = min(len(parts) * round(scene), limits.MAX_SENTENCES)
+    total = limits.check_length(sentences or max(usual, len(parts)) or unplanned)
     if total < len(parts):
         raise PlanWriteError(
             f"The outline has {len(parts)} sentences and the story only {total}. "
             "Ask for a longer story, or shorten the outline."
         )
-    parts = parts or [""] * min(total, max(3, round(total / SENTENCES_PER_OUTLINE_PART)))
+    parts = parts or [""] * min(total, max(3, round(total / scene)))
     each, extra = divmod(total, len(parts))
     return [
         Beat(part, sentences=[Sentence() for _ in range(each + (index < extra))])

@@ -12,6 +12,7 @@ from planwrite.story import CoWriter, Progress, Story
 from planwrite.writing.draft import Draft
 from planwrite.writing.lease import Interrupted
 from planwrite.writing.model_slot import ModelSlot
+from planwrite.writing.plain_samples import is_sampled_whole, sample_whole
 from planwrite.writing.schemas import steps_for
 from planwrite.writing.steps import deliver, generate
 
@@ -22,6 +23,8 @@ def write_whole(
     on_sentence: Callable[[], object] = lambda: None,
     progress: Progress = lambda _: None,
 ) -> Story:
+    if is_sampled_whole(draft):
+        return next(sample_whole([draft], writer, progress))
     steps = steps_for(draft, "finish")
     for index, step in enumerate(steps):
         deliver(draft, step, generate(draft, steps[index:], [], writer, progress))
@@ -33,6 +36,9 @@ def write_whole(
 @contextmanager
 def writing_many(drafts: Sequence[Draft], writer: CoWriter) -> Iterator[Iterator[Story]]:
     """The stories in order. Several are written at once, until the block ends."""
+    if drafts and is_sampled_whole(drafts[0]):
+        yield sample_whole(drafts, writer, lambda _: None)
+        return
     ended = threading.Event()
 
     def progress(_: str) -> None:

@@ -43,3 +43,22 @@ def test_the_metrics_page_compares_at_equal_counts(server, trained, toy_corpus, 
     expect(page.get_by_test_id("stVegaLiteChart")).to_have_count(4)
     expect(page.get_by_test_id("stVegaLiteChart").first).to_contain_text("human reference")
     expect(page.get_by_test_id("stVegaLiteChart").first).to_contain_text("**few**")
+
+
+def test_a_two_stage_checkpoint_takes_a_pasted_story_and_shows_its_attention(
+    tmp_path, two_stage, toy_corpus, editor, page
+):
+    out, titles = tmp_path / "stories.jsonl", f"--titles={toy_corpus}/test.jsonl"
+    assert main(["write", titles, f"--out={out}", f"--model={two_stage}", "--true-outline=0"]) == 0
+    with Server(tmp_path, two_stage) as server:
+        story = story_for("Cold attic with Flo")
+        editor.paste(server.link, "Attic", " ".join(story), "Find its outline")
+        expect(editor.box("Sentence 3")).to_have_value(story[2])
+        assert set(editor.values("Outline")) < set(story)
+
+        page.get_by_role("link", name="Metrics").click()
+        expect(page.get_by_text("Add the files that")).to_be_visible()
+        page.locator("input[type=file]").nth(0).set_input_files(out)
+        page.get_by_role("combobox", name="System").click()
+        page.get_by_role("option", name="two-stage").click()
+        expect(page.get_by_test_id("stVegaLiteChart").last).to_contain_text("Token of the outline")

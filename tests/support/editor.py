@@ -31,12 +31,12 @@ class Editor:
         self.button(button).click()
         expect(self.box("Title")).to_have_value(title)
 
-    def paste(self, link, title, story):
+    def paste(self, link, title, story, button="Find its storyline"):
         self.page.goto(link)
         self.page.get_by_role("tab", name="From a story you have").click()
         self.box("Story title").fill(title)
         self.box("Story").fill(story)
-        self.button("Find its storyline").click()
+        self.button(button).click()
         expect(self.box("Title")).to_have_value(title)
 
     def saved(self):

@@ -1,0 +1,1 @@
+"""The second paper's networks, which read and write in pieces of words."""
