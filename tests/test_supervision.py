@@ -61,7 +61,7 @@ def test_coreference_loss_on_a_worked_case():
 
 
 def test_discourse_loss_on_a_worked_case():
-    head = DiscourseHead(1)
+    head = DiscourseHead(1).eval()
     with torch.no_grad():
         head.hidden.weight[:], head.hidden.bias[:] = torch.tensor([[1.0, -1.0]]), 0
         head.out.weight[:], head.out.bias[:] = 0, 0
@@ -69,11 +69,11 @@ def test_discourse_loss_on_a_worked_case():
     third = math.atanh(0.5)
     # The prompt and the padding are larger than any word, and must not be pooled.
     states = torch.tensor([[9], [0], [third], [0], [-1], [third], [0], [9.0]])
-    logits = head(states, [(1, 3), (3, 5), (5, 6), (6, 7)])
+    [logits] = head([(states, [(1, 3), (3, 5), (5, 6), (6, 7)])])
     # f = 1/2, -1/2, 1/2, so "and" has odds of 7, 1/7 and 7 against each of seven others.
-    assert logits.softmax(1)[:, 0].tolist() == pytest.approx([1 / 2, 1 / 50, 1 / 2])
+    assert logits.softmax(1)[:, 0].tolist() == pytest.approx([1 / 2, 1 / 50, 1 / 2], rel=1e-4)
     loss = discourse_loss(logits, torch.tensor([0, _, 1]))
-    assert loss.item() == pytest.approx((math.log(2) + math.log(14)) / 2)
+    assert loss.item() == pytest.approx((math.log(2) + math.log(14)) / 2, rel=1e-4)
     assert discourse_loss(logits, torch.tensor([_, _, _])).item() == 0
 
 
@@ -178,7 +178,7 @@ def test_training_raises_antecedent_attention_and_discourse_accuracy_on_unseen_s
         network = Supervised(gpt2(tokenizer), 0.1, coreference, 32)
         before = network.probe(unseen, 64)
         task = Task("toy", network, seen, seen[:8], lambda e: (len(e.scored),), lambda own, _: own)
-        recipe, path = Recipe("adamw", 0.01, 1.0, 16, 10, 10), tmp_path / str(coreference)
+        recipe, path = Recipe("adamw", 0.003, 1.0, 16, 10, 10), tmp_path / str(coreference)
         Training(new_accelerator("fp32"), task, recipe, 1, path).run()
         return before, network.probe(unseen, 64)
 

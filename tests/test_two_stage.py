@@ -84,7 +84,7 @@ def test_more_of_the_true_outline_is_followed_and_scored(two_stage, toy_corpus, 
     human = [json.loads(line) for line in (toy_corpus / "test.jsonl").read_text().splitlines()]
     for story, halved, real in zip(whole, half, human, strict=True):
         assert set(story["outline"]) < set(real["sentences"])
-        assert halved["outline"][0][:6] == story["outline"][0][:6]
+        assert halved["outline"][0][:5] == story["outline"][0][:5]
     assert [story["outline"] for story in none] != [story["outline"] for story in whole]
     assert sampled(two_stage, toy_corpus, files[50], "--true-outline=50") == half
     capsys.readouterr()

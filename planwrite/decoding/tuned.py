@@ -23,7 +23,7 @@ from planwrite.text.words import content_words, words
 
 _PHRASES_TRIED = 12
 _PHRASE_TOKENS = 8
-_TOLD_SHARE = 0.75
+_TOLD_SHARE = 0.8
 _REPEAT_PENALTY = 3.0
 _LONGEST_LEAD = 20
 _LEAD_SHARES = (0.5, 0.25, 0.75, 0.1)

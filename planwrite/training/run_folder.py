@@ -50,7 +50,13 @@ def claimed(folder: Path, run: Run) -> Iterator[None]:
         write_atomically(started, json.dumps(run).encode())
     try:
         with FileLock(folder / PROGRESS / "lock", blocking=False):
-            yield
+            try:
+                yield
+            except PlanWriteError:
+                # With nothing learned yet, the folder is free for a corrected command.
+                if not any(folder.rglob("*.safetensors")):
+                    clear_progress(folder)
+                raise
     except Timeout as error:
         raise PlanWriteError(
             f"Another command is training {folder}. Wait for it, or choose another --out."

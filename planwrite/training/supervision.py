@@ -16,14 +16,18 @@ class DiscourseHead(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.hidden, self.out = nn.Linear(2 * width, width), nn.Linear(width, len(MARKERS))
-        # A few of GPT-2's units are in the hundreds, which would saturate a tanh started as usual.
-        nn.init.normal_(self.hidden.weight, std=0.002)
+        # Pooled states are much alike, and far from 0. As they are, they saturate the tanh, and
+        # the head learns only the commonest marker. Once trained, this folds into Eq. 8's W and b.
+        self.standardise = nn.BatchNorm1d(width, affine=False)
 
-    def forward(self, states: Tensor, sentences: Sequence[Span]) -> Tensor:
-        """Eq. 7 to 9: from [positions, width] to the logits of each adjacent pair's marker."""
-        pooled = torch.stack([states[start:end].amax(0) for start, end in sentences]).float()
-        logits: Tensor = self.out(self.hidden(torch.cat([pooled[:-1], pooled[1:]], 1)).tanh())
-        return logits.float()
+    def forward(self, stories: Sequence[tuple[Tensor, Sequence[Span]]]) -> list[Tensor]:
+        """Eq. 7 to 9: from each story's states, [positions, width], and its sentences to the
+        logits of each adjacent pair's marker."""
+        pooled = [states[a:b].amax(0) for states, sentences in stories for a, b in sentences]
+        counts = [len(sentences) for _, sentences in stories]
+        vectors = self.standardise(torch.stack(pooled).float()).split(counts)
+        pairs = torch.cat([torch.cat([own[:-1], own[1:]], 1) for own in vectors])
+        return list(self.out(self.hidden(pairs).tanh()).float().split([n - 1 for n in counts]))
 
 
 def discourse_loss(logits: Tensor, relations: Tensor) -> Tensor:
@@ -68,12 +72,12 @@ class Supervised(nn.Module):
         self.head = DiscourseHead(width) if discourse else None
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
-        """Each story's Eq. 13 times its number of tokens, so that a batch can be split anyhow."""
+        """Each story's Eq. 13 times its number of tokens, by which the loop will divide."""
         reading: Reading = self.decoder(examples)
-        total = torch.cat(reading.losses).sum()
+        total, tagged = torch.cat(reading.losses).sum(), self._pairs(reading, examples)
         for number, example in enumerate(examples):
             tokens = len(reading.losses[number])
-            if pairs := self._pairs(reading, number, example):
+            if pairs := tagged.get(number):
                 total = total + tokens * self._discourse * discourse_loss(*pairs)
             if self._coreference and (linked := _linked(reading, number, example)):
                 total = total + tokens * self._coreference * coreference_loss(*linked)
@@ -91,8 +95,9 @@ class Supervised(nn.Module):
         for start in range(0, len(examples), batch_size):
             batch = examples[start : start + batch_size]
             reading = self.decoder(batch)
+            tagged = self._pairs(reading, batch)
             for number, example in enumerate(batch):
-                if pairs := self._pairs(reading, number, example):
+                if pairs := tagged.get(number):
                     right += int((pairs[0].argmax(1) == pairs[1]).sum())
                     truths += pairs[1][pairs[1] != NO_LABEL].tolist()
                 if linked := _linked(reading, number, example):
@@ -106,12 +111,17 @@ class Supervised(nn.Module):
         return found
 
     def _pairs(
-        self, reading: Reading, number: int, example: Example
-    ) -> tuple[Tensor, Tensor] | None:
-        if not self.head or reading.states is None or not example.relations:
-            return None
-        logits = self.head(reading.states[number], example.sentences)
-        return logits, torch.tensor(example.relations, device=logits.device)
+        self, reading: Reading, examples: Sequence[Example]
+    ) -> dict[int, tuple[Tensor, Tensor]]:
+        """The logits and the markers of each example that has a pair, by its number."""
+        tagged = {number: example for number, example in enumerate(examples) if example.relations}
+        if not (self.head and tagged) or (states := reading.states) is None:
+            return {}
+        logits = self.head([(states[n], example.sentences) for n, example in tagged.items()])
+        return {
+            number: (own, torch.tensor(example.relations, device=own.device))
+            for (number, example), own in zip(tagged.items(), logits, strict=True)
+        }
 
 
 def _linked(reading: Reading, number: int, example: Example) -> tuple[Tensor, Links] | None:

@@ -54,7 +54,8 @@ def test_a_two_stage_checkpoint_takes_a_pasted_story_and_shows_its_attention(
         story = story_for("Cold attic with Flo")
         editor.paste(server.link, "Attic", " ".join(story), "Find its outline")
         expect(editor.box("Sentence 3")).to_have_value(story[2])
-        assert set(editor.values("Outline")) < set(story)
+        [part] = editor.values("Part")
+        assert part in story
 
         page.get_by_role("link", name="Metrics").click()
         expect(page.get_by_text("Add the files that")).to_be_visible()

@@ -103,9 +103,9 @@ class Layout:
         ends: list[int] = []
         place = 0
         for word in " ".join(sentences).split(" "):
-            edges = [place + edge for edge in self._word(word)[1]] if word else []
-            starts += edges[:-1]
-            ends += edges[1:]
+            for start, end in self._word(word)[1] if word else []:
+                starts.append(place + start)
+                ends.append(place + end)
             place += len(word) + 1
         labels = [NO_LABEL] * len(starts)
         mentions = [(span, entity) for entity, spans in enumerate(clusters) for span in spans]
@@ -118,8 +118,8 @@ class Layout:
     def _prompt(self, title: str) -> list[int]:
         return self._start + self.encode(title)[: self.context // 8]
 
-    def _read_word(self, word: str) -> tuple[list[int], list[int]]:
-        """Its tokens, and the places in it where they begin and end."""
+    def _read_word(self, word: str) -> tuple[list[int], list[Span]]:
+        """Its tokens, and the characters of each. Tokens that share a character all have it."""
         tokens, decode = self.tokenizer.encode(f" {word}"), self.tokenizer.decode
-        inner = [len(decode(tokens[:n]).lstrip()) for n in range(1, len(tokens))]
-        return tokens, [0, *inner, len(word)]
+        said = ["", *(decode(tokens[:n]).lstrip() for n in range(1, len(tokens))), word]
+        return tokens, [(len(a.rstrip("\ufffd")), len(b)) for a, b in pairwise(said)]
