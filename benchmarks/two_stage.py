@@ -6,11 +6,26 @@ Everything is kept in the folder, and a second run goes on from there.
 """
 
 import argparse
+import json
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from commands import run_all
+from two_stage_report import Rows, claims_table, figure_tables
 
+from planwrite.atomic import write_atomically
 from planwrite.corpus.tagger_folder import find_taggers
+from planwrite.evaluation.attention_map import attention_map
+from planwrite.evaluation.coherence import Discourse, chain_counts
+from planwrite.evaluation.layout import Table, as_markdown
+from planwrite.evaluation.perplexity import Perplexity
+from planwrite.evaluation.story_scores import Sample, first_by_title
+from planwrite.models.checkpoint import Checkpoint
+from planwrite.models.subword.spec import PROBES
+from planwrite.study.story_measures import best_tagger
+from planwrite.study.story_sets import read_sets
+from planwrite.text.words import words_and_marks
 
 FIRST = {
     "two-stage": ["two-stage"],
@@ -26,6 +41,12 @@ SECOND = {
     "fusion": ["fusion", "--base={out}/conv-s2s"],
 }
 """Some of these reuse a network from the first."""
+ROWS = {
+    **{name: (name, "--unconstrained") for name in (*FIRST, *SECOND)},
+    "two-stage 50%": ("two-stage", "--true-outline=50"),
+    "two-stage 100%": ("two-stage", "--true-outline=100"),
+    "keywords 100%": ("keywords", "--true-outline=100"),
+}
 
 
 def train(given: argparse.Namespace, corpus: Path) -> None:
@@ -42,6 +63,67 @@ def train(given: argparse.Namespace, corpus: Path) -> None:
         run_all(commands, given.at_once)
 
 
+def write(given: argparse.Namespace, corpus: Path) -> dict[str, Path]:
+    files = {row: given.out / f"{row.replace(' ', '-').rstrip('%')}.jsonl" for row in ROWS}
+    commands = []
+    for row, (name, option) in ROWS.items():
+        titles = corpus / ("test.jsonl" if "%" in row else "test_titles.txt")
+        model = ["--model", given.out / name, "--seed=1", option]
+        commands.append(["write", "--titles", titles, "--out", files[row], *model])
+    run_all(commands, given.at_once)
+    return files
+
+
+def counted(
+    stories: Sequence[Sample], human: Sequence[Sample], tagger: Discourse, *, with_order: bool
+) -> Rows:
+    rows: list[dict[str, Any]] = [
+        {"one": 1, "text": story.tokens, "outline": list(map(words_and_marks, story.outline))}
+        | {"chains": chains, "pairs": relations.total(), **relations}
+        for story, chains, relations in zip(
+            stories, chain_counts(stories), tagger.counts(stories), strict=True
+        )
+    ]
+    if stories is not human:
+        surprises = Perplexity([stories], human).surprises(stories, human)
+        for prefix, own in zip(("", "outline "), surprises, strict=True):
+            for row, surprise in zip(rows, own, strict=False):
+                row |= {prefix + key: value for key, value in vars(surprise).items()}
+    if with_order:
+        orders = attention_map(stories).orders
+        for number, row in enumerate(rows):
+            row |= {"order": sum(orders[number : number + 1]), "has order": number < len(orders)}
+    return rows
+
+
+def measure(files: dict[str, Path], corpus: Path, most_words: int) -> dict[str, Rows]:
+    """Every system on the same prompts, in the same order."""
+    systems = {row: first_by_title(read_sets([path]).stories) for row, path in files.items()}
+    people = first_by_title(read_sets([corpus / "test.jsonl"], most_words).stories)
+    shared = [key for key in people if all(key in own for own in systems.values())]
+    human, tagger = [people[key] for key in shared], Discourse(best_tagger(corpus).folder)
+    results = {}
+    for row in (*files, "human"):
+        kept = corpus.with_name("counts") / f"{row}.json"
+        if not kept.exists():
+            stories = [systems[row][key] for key in shared] if row in systems else human
+            rows = counted(stories, human, tagger, with_order=row == "two-stage")
+            write_atomically(kept, json.dumps(rows).encode())
+        results[row] = json.loads(kept.read_bytes())
+    return results
+
+
+def training_table(out: Path) -> Table:
+    rows = []
+    for name in (*FIRST, *SECOND):
+        made = Checkpoint(out / name).description.made
+        before, after = (made["probes"].get(when, {}) for when in ("before", "after"))
+        probes = [f"{before[k]:.1%} → {after[k]:.1%}" if k in after else "" for k in PROBES]
+        rows.append([name, f"{made['seconds'] / 60:.0f}", *probes[:2], probes[2].partition(" ")[0]])
+    header = ["System", "Minutes", *map(str.capitalize, PROBES.values())]
+    return Table("Training, and validation stories before and after it", header, rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", nargs="+", type=Path)
@@ -50,7 +132,13 @@ def main() -> None:
     parser.add_argument("--books8", type=Path)
     parser.add_argument("--at-once", type=int, default=2, help="processes side by side")
     given = parser.parse_args()
-    train(given, given.out / "corpus")
+    corpus = given.out / "corpus"
+    train(given, corpus)
+    spec = Checkpoint(given.out / "two-stage").subword
+    assert spec
+    results = measure(write(given, corpus), corpus, spec.most_words)
+    tables = training_table(given.out), *figure_tables(results), claims_table(results)
+    print(f"{len(results['human']):,} unseen prompts.", *map(as_markdown, tables), sep="\n\n")
 
 
 if __name__ == "__main__":
