@@ -8,8 +8,10 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from planwrite.errors import PlanWriteError, first_line
+from planwrite.store.comparisons import Comparisons
 from planwrite.store.drafts import Drafts
 from planwrite.store.engine import create_engine
+from planwrite.store.guests import Guests
 from planwrite.store.jobs import Jobs
 from planwrite.store.judgments import Judgments
 from planwrite.store.migrations import migrate
@@ -28,6 +30,8 @@ class Transaction:
         self.drafts = Drafts(connection)
         self.offers = Offers(connection)
         self.jobs = Jobs(connection)
+        self.guests = Guests(connection)
+        self.comparisons = Comparisons(connection)
         self.studies = Studies(connection)
         self.pairs = Pairs(connection)
         self.raters = Raters(connection)

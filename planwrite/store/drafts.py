@@ -25,6 +25,8 @@ class DraftRecord:
     version: int
     updated_at: float
     deleted_at: float | None
+    guest_id: str | None
+    comparison_id: str | None
     parent: int | None
     label: str
     burst: str
@@ -32,7 +34,7 @@ class DraftRecord:
 
 
 _RECORDS = sa.select(
-    *drafts.c["id", "head", "version", "updated_at", "deleted_at"],
+    *drafts.c["id", "head", "version", "updated_at", "deleted_at", "guest_id", "comparison_id"],
     *revisions.c["parent", "label", "burst", "document"],
 ).join_from(drafts, revisions, drafts.c.head == revisions.c.id)
 
@@ -41,11 +43,12 @@ class Drafts:
     def __init__(self, connection: sa.Connection) -> None:
         self._connection = connection
 
-    def create(self, document: Document, search_text: str, study_id: str | None = None) -> str:
+    def create(self, document: Document, search_text: str, **belongs_to: str | None) -> str:
+        """It may be given a `study_id`, a `guest_id` and a `comparison_id`."""
         draft_id = uuid.uuid4().hex
         self._connection.execute(
             drafts.insert().values(
-                id=draft_id, head=0, version=0, search_text="", updated_at=0, study_id=study_id
+                id=draft_id, head=0, version=0, search_text="", updated_at=0, **belongs_to
             )
         )
         self.set_head(draft_id, self._add_revision(draft_id, None, document, "", ""), search_text)
@@ -63,14 +66,14 @@ class Drafts:
         return self.get(draft_id)
 
     def search(
-        self, terms: list[str], *, deleted: bool, limit: int, offset: int
+        self, terms: list[str], guest_id: str | None, *, deleted: bool, limit: int, offset: int
     ) -> tuple[list[DraftRecord], int]:
         """A page of the drafts that hold every term, newest first, and how many there are."""
         wanted = [drafts.c.search_text.contains(t.casefold(), autoescape=True) for t in terms]
         in_trash = drafts.c.deleted_at.is_not(None)
-        condition = sa.and_(
-            in_trash if deleted else ~in_trash, drafts.c.study_id.is_(None), *wanted
-        )
+        is_listed = drafts.c.study_id.is_(None) & drafts.c.comparison_id.is_(None)
+        is_theirs = drafts.c.guest_id == guest_id
+        condition = sa.and_(in_trash if deleted else ~in_trash, is_listed, is_theirs, *wanted)
         total = self._connection.execute(sa.select(sa.func.count(drafts.c.id)).where(condition))
         page = _RECORDS.where(condition).order_by(drafts.c.updated_at.desc())
         rows = self._connection.execute(page.limit(limit).offset(offset))
@@ -94,6 +97,20 @@ class Drafts:
         )
         row = self._connection.execute(children.order_by(revisions.c.id.desc())).first()
         return (row.id, row.label) if row else None
+
+    def history(self, record: DraftRecord) -> list[tuple[int, str]]:
+        """The id and label of each revision that led to the head, the first first."""
+        query = sa.select(*revisions.c["id", "parent", "label"]).filter_by(draft_id=record.id)
+        rows = {row.id: row for row in self._connection.execute(query)}
+        line = [rows[record.head]]
+        while line[-1].parent is not None:
+            line.append(rows[line[-1].parent])
+        return [(row.id, row.label) for row in reversed(line)]
+
+    def count_of(self, guest_id: str) -> int:
+        """Outside the trash."""
+        query = sa.select(sa.func.count(drafts.c.id)).filter_by(guest_id=guest_id, deleted_at=None)
+        return self._connection.execute(query).scalar_one()
 
     def document_of(self, revision: int) -> Document:
         query = sa.select(revisions.c.document).where(revisions.c.id == revision)

@@ -2,15 +2,18 @@
 
 import time
 import uuid
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
 from planwrite.store.drafts import Document
-from planwrite.store.tables import drafts, jobs
+from planwrite.store.tables import drafts, guests, jobs
 
 LEASE_SECONDS = 8.0
+GUEST_LANES = 3
+"""At most this many guests have a step running, so the owner never waits for a lane."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class JobRecord:
 
 
 _COLUMNS = jobs.c["id", "draft_id", "steps", "partial", "error", "lease", "attempts", "background"]
+_WITH_GUESTS = jobs.join(drafts).outerjoin(guests, drafts.c.guest_id == guests.c.id)
 _UNCLAIMED = {"lease": None, "lease_until": 0, "attempts": 0, "partial": ""}
 
 
@@ -61,21 +65,37 @@ class Jobs:
         theirs = sa.exists().where(~jobs.c.background, jobs.c.error.is_(None))
         return bool(self._connection.scalar(sa.select(theirs)))
 
+    def waiting(self) -> Counter[str | None]:
+        """How many jobs each guest has queued or running. The owner is None."""
+        query = sa.select(drafts.c.guest_id).select_from(_WITH_GUESTS)
+        query = query.where(~jobs.c.background, jobs.c.error.is_(None))
+        return Counter(self._connection.scalars(query))
+
     def claim(self, *, background: bool = True) -> JobRecord | None:
-        """The shortest first, and one of a draft at a time. A study's only if no person waits."""
-        now, running = time.time(), jobs.alias()
-        waiting = sa.select(jobs.c.id).where(
+        """The owner's first, then each guest's in turn; a study's only if no person waits.
+
+        A person's shortest job goes first. A draft, or a guest, has one step running at a time.
+        """
+        now = time.time()
+        running = sa.select(jobs.c.draft_id, drafts.c.guest_id).select_from(_WITH_GUESTS)
+        busy = self._connection.execute(running.where(jobs.c.lease_until >= now)).all()
+        served = {row.guest_id for row in busy if row.guest_id}
+        has_turn = drafts.c.guest_id.not_in(served) if len(served) < GUEST_LANES else sa.false()
+        waiting = sa.select(jobs.c.id, drafts.c.guest_id).select_from(_WITH_GUESTS)
+        waiting = waiting.where(
             jobs.c.error.is_(None),
             jobs.c.background == (background and not self.someone_waits()),
-            jobs.c.draft_id.not_in(
-                sa.select(running.c.draft_id).where(running.c.lease_until >= now)
-            ),
+            jobs.c.draft_id.not_in([row.draft_id for row in busy]),
+            drafts.c.guest_id.is_(None) | has_turn,
         )
-        waiting = waiting.order_by(jobs.c.steps_left, jobs.c.created_at).limit(1)
-        job_id = self._connection.scalar(waiting.with_for_update(skip_locked=True))
-        if job_id is None:
+        turn = sa.func.coalesce(guests.c.served_at, -1), jobs.c.steps_left, jobs.c.created_at
+        if not (job := self._connection.execute(waiting.order_by(*turn).limit(1)).first()):
             return None
-        claim = jobs.update().where(jobs.c.id == job_id)
+        if job.guest_id:
+            self._connection.execute(
+                guests.update().filter_by(id=job.guest_id).values(served_at=now)
+            )
+        claim = jobs.update().where(jobs.c.id == job.id)
         claim = claim.values(
             lease=uuid.uuid4().hex, lease_until=now + LEASE_SECONDS, attempts=jobs.c.attempts + 1
         )
@@ -103,6 +123,10 @@ class Jobs:
         self._connection.execute(
             stopped.where(jobs.c.error.is_not(None)) if only_failed else stopped
         )
+
+    def stop_guest(self, guest_id: str) -> None:
+        theirs = sa.select(drafts.c.id).filter_by(guest_id=guest_id)
+        self._connection.execute(jobs.delete().where(jobs.c.draft_id.in_(theirs)))
 
     def _update_held(self, job: JobRecord, **values: Any) -> bool:
         held = jobs.update().where(jobs.c.id == job.id, jobs.c.lease == job.lease)

@@ -1,4 +1,4 @@
-"""Judgments. A row is made when a pair is shown, completed on submit, and never deleted."""
+"""Judgments. A row is made when a pair is shown, and completed on submit."""
 
 import secrets
 from dataclasses import dataclass, fields
@@ -47,6 +47,9 @@ class Judgments:
 
     def update(self, judgment_id: int, **values: Any) -> None:
         self._connection.execute(judgments.update().filter_by(id=judgment_id).values(values))
+
+    def erase(self, rater_id: int) -> None:
+        self._connection.execute(judgments.delete().filter_by(rater_id=rater_id))
 
     def of_pair(self, pair_id: int) -> list[Judgment]:
         return self._where(judgments.c.pair_id == pair_id)

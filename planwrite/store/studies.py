@@ -93,6 +93,10 @@ class Studies:
         rows = [{"study_id": study_id, **vote._asdict()} for vote in votes]
         self._connection.execute(imported_votes.insert(), rows)
 
+    def erase_votes(self, study_id: str, rater: str) -> int:
+        erased = imported_votes.delete().filter_by(study_id=study_id, rater=rater)
+        return self._connection.execute(erased).rowcount
+
     def votes(self, study_id: str) -> list[Vote]:
         query = sa.select(*imported_votes.c[Vote._fields])
         query = query.where(imported_votes.c.study_id == study_id).order_by(imported_votes.c.id)

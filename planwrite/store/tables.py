@@ -1,4 +1,4 @@
-"""The tables of drafts, as the newest migration leaves them.
+"""The tables of drafts, guests and comparisons, as the newest migration leaves them.
 
 In every table, times are seconds since 1970, UTC.
 """
@@ -24,6 +24,28 @@ drafts = sa.Table(
     sa.Column("updated_at", sa.Double, nullable=False, index=True),
     sa.Column("deleted_at", sa.Double),
     sa.Column("study_id", sa.String(32), index=True, doc="Written for a study, not the library"),
+    sa.Column("guest_id", sa.String(32), index=True, doc="Null for the owner's"),
+    sa.Column("comparison_id", sa.String(32), index=True, doc="Hidden, like a study's"),
+)
+
+guests = sa.Table(
+    "guests",
+    metadata,
+    sa.Column("id", sa.String(32), primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("token", sa.String(64), doc="The secret in their link. Null once revoked"),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("served_at", sa.Double, nullable=False, doc="When the worker last took their job"),
+    sa.UniqueConstraint("token", name="uq_guests_token"),
+)
+
+comparisons = sa.Table(
+    "comparisons",
+    metadata,
+    sa.Column("id", sa.String(32), primary_key=True),
+    sa.Column("guest_id", sa.String(32), index=True),
+    sa.Column("document", sa.JSON, nullable=False),
+    sa.Column("created_at", sa.Double, nullable=False),
 )
 
 revisions = _of_draft(

@@ -18,11 +18,9 @@ class Backlog:
 
 
 def queue_story(study: StoredStudy, draft: Draft) -> str:
-    drafts = study.transaction.drafts
-    draft_id = drafts.create(draft.to_document(), "", study.id)
-    stored = StoredDraft(study.transaction, drafts.get(draft_id))
+    stored = StoredDraft.create(study.transaction, draft, None, study_id=study.id)
     stored.queue(steps_for(draft, "finish"), background=True)
-    return draft_id
+    return stored.id
 
 
 def backlog(database: Database, study_id: str) -> Backlog:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from planwrite.store.database import Database
+from planwrite.store.drafts import NoSuchDraftError
 from planwrite.text.sentences import one_line
 from planwrite.writing.draft import Draft
 from planwrite.writing.schemas import steps_for
@@ -20,14 +21,23 @@ class Entry:
     updated: datetime
 
 
-def add(database: Database, draft: Draft, *, begin: bool = False) -> str:
+def add(
+    database: Database, draft: Draft, guest_id: str | None = None, *, begin: bool = False
+) -> str:
     """Store a draft. With `begin`, the model takes the schema's first turn."""
     with database.transaction() as transaction:
-        draft_id = transaction.drafts.create(draft.to_document(), draft.search_text)
+        stored = StoredDraft.create(transaction, draft, guest_id)
         if begin:
-            stored = StoredDraft(transaction, transaction.drafts.get(draft_id))
             stored.queue(steps_for(draft, "begin"))
-    return draft_id
+    return stored.id
+
+
+def check_access(database: Database, draft_id: str, guest_id: str | None) -> None:
+    """To a guest, another person's draft is one that does not exist."""
+    with database.transaction(reading=True) as transaction:
+        record = transaction.drafts.get(draft_id)
+    if record.comparison_id or guest_id not in (None, record.guest_id):
+        raise NoSuchDraftError
 
 
 def load(database: Database, draft_id: str) -> Draft:
@@ -35,13 +45,14 @@ def load(database: Database, draft_id: str) -> Draft:
         return Draft.from_document(transaction.drafts.get(draft_id).document)
 
 
-def duplicate(database: Database, draft_id: str) -> str:
-    return add(database, load(database, draft_id))
+def duplicate(database: Database, draft_id: str, guest_id: str | None = None) -> str:
+    return add(database, load(database, draft_id), guest_id)
 
 
 def search(
     database: Database,
     query: str = "",
+    guest_id: str | None = None,
     *,
     deleted: bool = False,
     page: int = 0,
@@ -51,7 +62,7 @@ def search(
     terms = one_line(query).split()[:_MOST_TERMS]
     with database.transaction(reading=True) as transaction:
         records, total = transaction.drafts.search(
-            terms, deleted=deleted, limit=size, offset=page * size
+            terms, guest_id, deleted=deleted, limit=size, offset=page * size
         )
     return [
         Entry(r.id, Draft.from_document(r.document), datetime.fromtimestamp(r.updated_at))

@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
 
+from planwrite.errors import PlanWriteError
 from planwrite.store.database import Transaction
 from planwrite.store.drafts import DraftRecord
 from planwrite.store.jobs import JobRecord
 from planwrite.store.offers import OfferRecord
+from planwrite.text.limits import MAX_GUEST_DRAFTS, MAX_GUEST_QUEUE, MAX_QUEUE
 from planwrite.writing.draft import Draft, Version
 from planwrite.writing.editing import Offer
 from planwrite.writing.steps import Step
@@ -28,6 +30,21 @@ class StoredDraft:
         self.record = record
         self.id = record.id
         self.draft = Draft.from_document(record.document)
+
+    @staticmethod
+    def create(
+        transaction: Transaction, draft: Draft, guest_id: str | None, **hidden_in: str
+    ) -> "StoredDraft":
+        drafts = transaction.drafts
+        if guest_id and not transaction.guests.exists(guest_id):
+            raise PlanWriteError("Your guest link no longer works. Ask its sender for a new one.")
+        if guest_id and drafts.count_of(guest_id) >= MAX_GUEST_DRAFTS:
+            raise PlanWriteError(
+                f"A guest can keep {MAX_GUEST_DRAFTS} stories. Delete some drafts or comparisons."
+            )
+        document, text = draft.to_document(), "" if hidden_in else draft.search_text
+        draft_id = drafts.create(document, text, guest_id=guest_id, **hidden_in)
+        return StoredDraft(transaction, drafts.get(draft_id))
 
     def save(self, label: str, burst: str = "") -> None:
         """Does nothing if the draft is unchanged, so that redo survives."""
@@ -63,4 +80,19 @@ class StoredDraft:
         jobs.stop(self.id, only_failed=True)
         waiting = {step for job in jobs.of_draft(self.id) for step in read_steps(job)}
         if new := [asdict(step) for step in steps if not (step.suggestions and step in waiting)]:
+            if not background:
+                self._check_room()
             jobs.add(self.id, new, background=background)
+
+    def _check_room(self) -> None:
+        waiting, guest = self.transaction.jobs.waiting(), self.record.guest_id
+        if guest and waiting[guest] >= MAX_GUEST_QUEUE:
+            raise PlanWriteError(
+                f"You have {MAX_GUEST_QUEUE} requests waiting for the model. "
+                "Let some finish, or stop them."
+            )
+        # Guests cannot use up the owner's places.
+        if (waiting.total() if guest else waiting[None]) >= MAX_QUEUE:
+            raise PlanWriteError(
+                f"{MAX_QUEUE} requests are waiting for the model. Try again later."
+            )

@@ -1,0 +1,54 @@
+"""The people whom the owner has let in to write."""
+
+import secrets
+import time
+import uuid
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from planwrite.store.tables import comparisons, drafts, guests
+
+
+@dataclass(frozen=True)
+class Guest:
+    id: str
+    name: str
+    token: str | None
+    """None once revoked."""
+
+
+_GUESTS = sa.select(*guests.c["id", "name", "token"])
+
+
+class Guests:
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+
+    def add(self, name: str) -> Guest:
+        guest = Guest(uuid.uuid4().hex, name, secrets.token_hex(16))
+        insert = guests.insert().values(**vars(guest), created_at=time.time(), served_at=0)
+        self._connection.execute(insert)
+        return guest
+
+    def with_token(self, token: str) -> Guest | None:
+        row = self._connection.execute(_GUESTS.where(guests.c.token == token)).first()
+        return Guest(*row) if row else None
+
+    def exists(self, guest_id: str) -> bool:
+        return bool(self._connection.scalar(sa.select(sa.exists().where(guests.c.id == guest_id))))
+
+    def oldest_first(self) -> list[Guest]:
+        query = _GUESTS.order_by(guests.c.created_at, guests.c.name)
+        return [Guest(*row) for row in self._connection.execute(query)]
+
+    def set_admitted(self, guest: Guest, admitted: bool) -> Guest:
+        """Admitting gives a new link, so that a revoked one never works again."""
+        token = secrets.token_hex(16) if admitted else None
+        self._connection.execute(guests.update().filter_by(id=guest.id).values(token=token))
+        return Guest(guest.id, guest.name, token)
+
+    def delete(self, guest_id: str) -> None:
+        for table in (drafts, comparisons):
+            self._connection.execute(table.delete().filter_by(guest_id=guest_id))
+        self._connection.execute(guests.delete().filter_by(id=guest_id))
