@@ -7,10 +7,11 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from planwrite.errors import PlanWriteError, first_line
+from planwrite.errors import first_line
 from planwrite.store.comparisons import Comparisons
 from planwrite.store.drafts import Drafts
 from planwrite.store.engine import create_engine
+from planwrite.store.failures import StorageError as StorageError
 from planwrite.store.guests import Guests
 from planwrite.store.jobs import Jobs
 from planwrite.store.judgments import Judgments
@@ -18,11 +19,8 @@ from planwrite.store.migrations import migrate
 from planwrite.store.offers import Offers
 from planwrite.store.pairs import Pairs
 from planwrite.store.raters import Raters
+from planwrite.store.scrub import scrub
 from planwrite.store.studies import Studies
-
-
-class StorageError(PlanWriteError):
-    """The database failed and nothing was changed. The same request may succeed later."""
 
 
 class Transaction:
@@ -65,6 +63,14 @@ class Database:
                 f"The database is not available ({_cause(error)}). "
                 "Check that its disk has room and can be written to."
             ) from error
+
+    def scrub(self) -> None:
+        """Remove the text of deleted rows from the files for good. Call outside a transaction."""
+        try:
+            with self._writers:
+                scrub(self._engine)
+        except sa.exc.OperationalError as error:
+            raise StorageError(f"The database is not available ({_cause(error)}).") from error
 
     def close(self) -> None:
         self._engine.dispose()
