@@ -1,4 +1,4 @@
-"""Alembic's entry point. `planwrite.store.migrations` supplies the connection."""
+"""Alembic's entry point. `planwrite.store.schema` supplies the connection."""
 
 from alembic import context
 

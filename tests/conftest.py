@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 from hypothesis import settings
 from support.desk import Desk
+from support.postgres import postgres, postgres_url  # noqa: F401
 from support.tiny_models import build_tiny_model
 from support.toy_corpus import write_corpus
 
@@ -15,6 +16,18 @@ from planwrite.writing.model_slot import load_cowriter
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+ON_BOTH_BACKENDS = {
+    "test_backup",
+    "test_comparisons",
+    "test_drafts",
+    "test_guests",
+    "test_rating",
+    "test_store",
+    "test_study_exports",
+    "test_study_setup",
+    "test_worker",
+}
 
 
 @pytest.fixture(autouse=True)
@@ -26,9 +39,45 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+def pytest_generate_tests(metafunc):
+    """A test in those files runs on both, unless it parametrises `backend` itself."""
+    test = metafunc.definition
+    chosen = any(mark.args[0] == "backend" for mark in test.iter_markers("parametrize"))
+    if "backend" in metafunc.fixturenames and test.path.stem in ON_BOTH_BACKENDS and not chosen:
+        metafunc.parametrize("backend", ["sqlite", "postgresql"])
+
+
 @pytest.fixture
-def database(tmp_path):
-    database = Database(tmp_path / "test.db")
+def backend():
+    return "sqlite"
+
+
+@pytest.fixture
+def database_location(backend, request, tmp_path):
+    if backend == "sqlite":
+        return tmp_path / "test.db"
+    return request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture
+def blank_location(backend, request, tmp_path):
+    """Where there are no tables yet, for a test that makes or changes them."""
+    if backend == "sqlite":
+        return tmp_path / "blank.db"
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def database_in_use(database_location, backend, monkeypatch):
+    """The location, set as the one that commands use."""
+    prefix = "sqlite:///" if backend == "sqlite" else ""
+    monkeypatch.setenv("PLANWRITE_DATABASE_URL", f"{prefix}{database_location}")
+    return database_location
+
+
+@pytest.fixture
+def database(database_location):
+    database = Database(database_location)
     yield database
     database.close()
 

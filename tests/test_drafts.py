@@ -58,14 +58,14 @@ def test_a_pasted_story_is_the_writers_own(desk):
     assert desk.column("mark") == desk.cues == ["asked", "ghost"]
 
 
-def test_undo_and_redo_survive_a_restart(desk, tmp_path):
+def test_undo_and_redo_survive_a_restart(desk, database_location):
     desk.written()
     first = desk.texts[0]
     desk.type(0, "A", burst="one")
     desk.type(0, "A wolf.", burst="one")
     desk.control("undo")
     assert desk.texts[0] == first
-    desk.database = Database(tmp_path / "test.db")
+    desk.database = Database(database_location)
     desk.type(0, first)
     desk.ask("suggest", 1)
     desk.control("redo")

@@ -1,37 +1,56 @@
-import sqlite3
-from contextlib import closing
+import subprocess
+import sys
+import traceback
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from support.desk import Desk
+from support.server import free_port
+from support.storage import RELEASED, contents, execute, load_released
 
 from planwrite import PlanWriteError
-from planwrite.store.database import Database
-from planwrite.store.engine import create_engine
+from planwrite.store.backup import automatic_backups
+from planwrite.store.database import Database, StorageError
+from planwrite.store.drafts import NoSuchDraftError
+from planwrite.store.engine import connect_once
 from planwrite.store.tables import metadata
 from planwrite.study.records import read_records
 from planwrite.study.stored import find_study
 from planwrite.writing import library
+from planwrite.writing.actions import Insert
 
-RELEASED = Path(__file__).with_name("released")
+ONLY_POSTGRESQL = pytest.mark.parametrize("backend", ["postgresql"])
+ONLY_SQLITE = pytest.mark.parametrize("backend", ["sqlite"])
+HOLD_OPEN = """
+import sys
+from planwrite import settings
+from planwrite.store.database import Database
+database = Database(settings.database_location())
+for wait in (lambda: print(flush=True), sys.stdin.read):
+    with database.transaction(reading=True) as transaction:
+        transaction.drafts.get(sys.argv[1])
+    wait()
+with database.transaction() as transaction:
+    transaction.drafts.get_to_change(sys.argv[1])
+"""
 
 
-def test_migrations_build_the_tables_that_the_code_expects(database, tmp_path):
-    with create_engine(tmp_path / "test.db").connect() as connection:
+def test_migrations_build_the_tables_that_the_code_expects(database, database_location):
+    with connect_once(database_location) as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
-def test_a_newer_database_is_refused_untouched(tmp_path):
-    path = tmp_path / "newer.db"
-    Database(path).close()
-    with closing(sqlite3.connect(path)) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    before = path.read_bytes()
+def test_a_newer_database_is_refused_untouched(blank_location, backend):
+    load_released(blank_location, RELEASED / "0002.sql")
+    execute(blank_location, "UPDATE alembic_version SET version_num = '9999'")
+    state = Path.read_bytes if backend == "sqlite" else contents
+    before = state(blank_location)
     with pytest.raises(PlanWriteError, match="newer PlanWrite"):
-        Database(path)
-    assert path.read_bytes() == before
+        Database(blank_location)
+    assert (state(blank_location), automatic_backups()) == (before, [])
 
 
 def test_a_file_that_is_no_database_is_explained(tmp_path):
@@ -42,10 +61,9 @@ def test_a_file_that_is_no_database_is_explained(tmp_path):
 
 
 @pytest.mark.parametrize("dump", sorted(RELEASED.glob("*.sql")), ids=lambda path: path.stem)
-def test_a_released_database_opens_whole(tmp_path, dump):
-    with closing(sqlite3.connect(tmp_path / "old.db")) as connection:
-        connection.executescript(dump.read_text("utf-8"))
-    desk = Desk(Database(tmp_path / "old.db"))
+def test_a_released_database_opens_whole(blank_location, dump):
+    load_released(blank_location, dump)
+    desk = Desk(Database(blank_location))
     [entry], _ = library.search(desk.database)
     desk.id = entry.id
     assert desk.texts == ["The wolf came 1.", "The park came 2."]
@@ -55,3 +73,123 @@ def test_a_released_database_opens_whole(tmp_path, dump):
     records = read_records(desk.database, find_study(desk.database, "Boxes").id)
     assert (len(records.votes), len(records.submitted), records.design.judgments) == (8, 3, 1)
     assert len(read_records(desk.database, find_study(desk.database, "Elsewhere").id).votes) == 8
+
+
+def guest_names(transaction):
+    return [guest.name for guest in transaction.guests.oldest_first()]
+
+
+def test_writers_on_separate_connections_take_turns(database_location):
+    def count_on(database):
+        for _ in range(10):
+            with database.transaction() as transaction:
+                transaction.guests.add(str(len(guest_names(transaction))))
+
+    databases = [Database(database_location) for _ in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(count_on, databases))
+    with databases[0].transaction(reading=True) as transaction:
+        assert sorted(map(int, guest_names(transaction))) == list(range(40))
+
+
+def test_a_reader_sees_one_moment(database):
+    with database.transaction(reading=True) as reader:
+        assert guest_names(reader) == []
+        with database.transaction() as writer:
+            writer.guests.add("Ana")
+        assert guest_names(reader) == []
+
+
+@pytest.mark.parametrize("odd", ["\0", "\ud800", "x" * 5000], ids=["nul", "surrogate", "long"])
+def test_odd_text_is_harmless(desk, odd):
+    desk.start(storyline="dog")
+    with pytest.raises(NoSuchDraftError):
+        library.load(desk.database, desk.id + odd)
+    for _ in range(2):
+        desk.act(Insert(), odd)
+    assert len(desk.beats) == 2
+    with desk.database.transaction() as transaction:
+        assert transaction.drafts.search([odd], None, deleted=False, limit=1, offset=0) == ([], 0)
+        assert transaction.guests.with_token(transaction.guests.add(odd).token + odd) is None
+
+
+def test_documents_keep_the_order_of_their_keys(database):
+    with database.transaction() as transaction:
+        draft_id = transaction.drafts.create({"zebra": "\0", "a": 1}, "")
+        assert list(transaction.drafts.get(draft_id).document.items()) == [
+            ("zebra", "\0"),
+            ("a", 1),
+        ]
+
+
+@ONLY_SQLITE
+def test_a_commit_waits_for_the_disk(database_location):
+    assert execute(database_location, "PRAGMA synchronous") == [(2,)]
+
+
+@ONLY_POSTGRESQL
+def test_a_lost_connection_changes_nothing_and_is_made_again(database, postgres):
+    def write():
+        with database.transaction() as transaction:
+            transaction.guests.add("Ana")
+            postgres.disconnect_everyone()
+            for _ in range(10_000):  # The server takes a moment to hang up.
+                guest_names(transaction)
+
+    with pytest.raises(StorageError, match="PostgreSQL is running"):
+        write()
+    with database.transaction(reading=True) as transaction:
+        assert guest_names(transaction) == []
+
+
+def test_both_spellings_of_the_url_work(postgres_url):
+    Database(postgres_url.replace("postgresql:", "postgres:")).close()
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://tester:hunter2@127.0.0.1:{port}/postgres",
+        "postgresql://tester@127.0.0.1:{port}/postgres?password=hunter2",
+        "postgresql://tester:hunter2@127.0.0.1:{closed}/postgres",
+        "postgresql://tester:a@hunter2@127.0.0.1:{port}/postgres",
+        "postgresql://tester:hunter2/postgres",
+        "mysql://tester:hunter2@127.0.0.1:{closed}/postgres",
+        "password=hunter2",
+    ],
+)
+def test_a_bad_url_is_explained_without_its_password(postgres, url):
+    with pytest.raises(PlanWriteError, match="PLANWRITE_DATABASE_URL") as refusal:
+        Database(url.format(port=postgres.port, closed=free_port()))
+    assert "hunter2" not in "".join(traceback.format_exception(refusal.value))
+    assert "\n" not in str(refusal.value)
+
+
+def test_scrubbing_leaves_no_deleted_text_in_the_files(desk, database_location, backend, request):
+    def found():
+        if backend == "sqlite":
+            files = database_location.parent.glob("test.db*")
+        else:
+            files = request.getfixturevalue("postgres").table_files()
+        # Closing a file here would release SQLite's locks on it.
+        script = (
+            "import sys; sys.exit(any(b'Zebulon' in open(f, 'rb').read() for f in sys.argv[1:]))"
+        )
+        return subprocess.run([sys.executable, "-c", script, *files]).returncode
+
+    desk.written()
+    with desk.database.transaction() as transaction:
+        guest = transaction.guests.add("Zebulon")
+        transaction.drafts.create({"text": "Zebulon " * 2000}, "", guest_id=guest.id)
+    command = [sys.executable, "-c", HOLD_OPEN, desk.id]
+    request.getfixturevalue("database_in_use")
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as app:
+        assert app.stdout.readline()
+        with desk.database.transaction() as transaction:
+            transaction.guests.delete(guest.id)
+        assert found()
+        desk.database.scrub()
+        assert not found()
+        app.communicate()
+    assert app.returncode == 0
+    assert desk.texts[0] == "The dog came 1."

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from support.lab import Lab
 
 from planwrite.cli import main
-from planwrite.cli.study.common import open_database
 from planwrite.corpus.files import Upload
 from planwrite.corpus.stories import read_stories
 from planwrite.evaluation.report import analyse
@@ -23,9 +22,9 @@ from planwrite.votes import Vote
 
 
 @pytest.fixture
-def lab(tmp_path, monkeypatch):
+def lab(database, database_in_use, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    lab = Lab(open_database(), titles=4, judgments=3)
+    lab = Lab(database, titles=4, judgments=3)
     for participant, hero in {"pid1": "Ben", "pid2": "Ana", "pid3": "Ben"}.items():
         lab.arrive(study=lab.link, prolific_pid=participant).rate_all(hero)
     exclusion.exclude(lab.database, lab.id, "pid1", "too fast")
@@ -98,6 +97,7 @@ def test_a_study_from_the_command_line(tmp_path, monkeypatch, capsys, tiny_model
     assert report(capsys, "S")["comparisons"] == []
 
 
+@pytest.mark.parametrize("backend", ["sqlite"])
 def test_rating_and_reporting_do_not_import_torch(lab):
     script = (
         "import sys, planwrite.ui.server, planwrite.ui.studies.running, planwrite.cli as cli;"

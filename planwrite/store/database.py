@@ -3,18 +3,18 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from pathlib import Path
 
 import sqlalchemy as sa
 
-from planwrite.errors import first_line
 from planwrite.store.comparisons import Comparisons
 from planwrite.store.drafts import Drafts
 from planwrite.store.engine import create_engine
 from planwrite.store.failures import StorageError as StorageError
+from planwrite.store.failures import explained
 from planwrite.store.guests import Guests
 from planwrite.store.jobs import Jobs
 from planwrite.store.judgments import Judgments
+from planwrite.store.location import Location
 from planwrite.store.migrations import migrate
 from planwrite.store.offers import Offers
 from planwrite.store.pairs import Pairs
@@ -37,44 +37,29 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, location: str | Path) -> None:
-        try:
-            migrate(location)
-        except (sa.exc.SQLAlchemyError, ImportError, ValueError) as error:
-            remedy = (
-                f"Check that {location} is a PlanWrite database that you can write to."
-                if isinstance(location, Path)
-                else "Check PLANWRITE_DATABASE_URL, and that its driver is installed."
-            )
-            raise StorageError(f"Cannot open the database ({_cause(error)}). {remedy}") from error
+    def __init__(self, location: Location) -> None:
+        migrate(location)
+        self._location = location
         self._engine = create_engine(location)
-        # SQLite has one writer, and makes the rest poll. On a lock they take their turns promptly.
-        self._writers = threading.Lock() if self._engine.dialect.name == "sqlite" else nullcontext()
+        # Writers who wait here take their turns promptly, and leave the connections to readers.
+        self._writers = threading.Lock()
 
     @contextmanager
     def transaction(self, *, reading: bool = False) -> Iterator[Transaction]:
-        try:
-            with nullcontext() if reading else self._writers, self._engine.connect() as connection:
-                connection.execution_options(reading=reading)
-                with connection.begin():
-                    yield Transaction(connection)
-        except sa.exc.OperationalError as error:
-            raise StorageError(
-                f"The database is not available ({_cause(error)}). "
-                "Check that its disk has room and can be written to."
-            ) from error
+        with (
+            explained(self._location, "The database is not available"),
+            nullcontext() if reading else self._writers,
+            self._engine.connect() as connection,
+        ):
+            connection.execution_options(reading=reading)
+            with connection.begin():
+                yield Transaction(connection)
 
     def scrub(self) -> None:
         """Remove the text of deleted rows from the files for good. Call outside a transaction."""
-        try:
-            with self._writers:
-                scrub(self._engine)
-        except sa.exc.OperationalError as error:
-            raise StorageError(f"The database is not available ({_cause(error)}).") from error
+        failure = "The rows are deleted, but their text may still be in the database's files"
+        with explained(self._location, failure), self._writers:
+            scrub(self._engine)
 
     def close(self) -> None:
         self._engine.dispose()
-
-
-def _cause(error: Exception) -> str:
-    return first_line(getattr(error, "orig", None) or error)

@@ -1,5 +1,6 @@
 """Drafts and their history: a tree of revisions, from which undo removes nothing."""
 
+import hashlib
 import time
 import uuid
 from dataclasses import dataclass
@@ -7,13 +8,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from planwrite.errors import PlanWriteError
+from planwrite.errors import NotFoundError
 from planwrite.store.tables import drafts, receipts, revisions
 
 Document = dict[str, Any]
 
 
-class NoSuchDraftError(PlanWriteError):
+class NoSuchDraftError(NotFoundError):
     def __init__(self) -> None:
         super().__init__("There is no such draft. Look for it in the library.")
 
@@ -75,7 +76,7 @@ class Drafts:
         is_theirs = drafts.c.guest_id == guest_id
         condition = sa.and_(in_trash if deleted else ~in_trash, is_listed, is_theirs, *wanted)
         total = self._connection.execute(sa.select(sa.func.count(drafts.c.id)).where(condition))
-        page = _RECORDS.where(condition).order_by(drafts.c.updated_at.desc())
+        page = _RECORDS.where(condition).order_by(drafts.c.updated_at.desc(), drafts.c.id)
         rows = self._connection.execute(page.limit(limit).offset(offset))
         return [DraftRecord(*row) for row in rows], total.scalar_one()
 
@@ -125,6 +126,8 @@ class Drafts:
 
     def is_first_delivery(self, draft_id: str, request_id: str) -> bool:
         """A browser resends a request whose answer it missed; it must not apply twice."""
+        if len(request_id) > 64:  # The column's width, which only PostgreSQL enforces.
+            request_id = hashlib.sha256(request_id.encode(errors="replace")).hexdigest()
         if self._connection.execute(receipts.select().where(receipts.c.id == request_id)).first():
             return False
         self._connection.execute(receipts.insert().values(id=request_id, draft_id=draft_id))

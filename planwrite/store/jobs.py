@@ -56,7 +56,7 @@ class Jobs:
 
     def of_study(self, study_id: str) -> dict[str, str | None]:
         """The study's unfinished drafts, each with its error if it has failed."""
-        query = sa.select(jobs.c.draft_id, jobs.c.error).join(drafts)
+        query = sa.select(jobs.c.draft_id, jobs.c.error).join(drafts).order_by(jobs.c.created_at)
         rows = self._connection.execute(query.where(drafts.c.study_id == study_id))
         return {row.draft_id: row.error for row in rows}
 

@@ -81,4 +81,5 @@ class Judgments:
         return self._connection.execute(query).scalar_one()
 
     def _where(self, *conditions: sa.ColumnElement[bool]) -> list[Judgment]:
-        return [Judgment(*row) for row in self._connection.execute(_JUDGMENTS.where(*conditions))]
+        query = _JUDGMENTS.where(*conditions).order_by(judgments.c.id)
+        return [Judgment(*row) for row in self._connection.execute(query)]

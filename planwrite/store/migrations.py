@@ -1,36 +1,30 @@
 """Bring a database up to this release."""
 
-from pathlib import Path
-
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
+import sys
 
 from planwrite.errors import PlanWriteError
-from planwrite.resources import APP_FOLDER
-from planwrite.store.engine import create_engine
+from planwrite.store import schema
+from planwrite.store.backup import back_up_automatically
+from planwrite.store.engine import connect_once
+from planwrite.store.failures import explained
+from planwrite.store.location import Location
 
 
-def migrate(location: str | Path) -> None:
-    config = Config()
-    config.set_main_option("script_location", str(APP_FOLDER / "db").replace("%", "%%"))
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-    # SQLite alters a table by rebuilding it, which would cascade deletes to its children.
-    engine = create_engine(location, foreign_keys=False)
-    try:
-        with engine.begin() as connection:
-            if MigrationContext.configure(connection).get_current_revision() not in {None, *known}:
-                raise PlanWriteError(
-                    "The database was made by a newer PlanWrite. Upgrade PlanWrite to open it."
-                )
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
-            sqlite = connection.dialect.name == "sqlite"
-            if sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
-                raise PlanWriteError(
-                    "The database has rows that refer to missing ones, and was left as it is. "
-                    "Restore it from a copy."
-                )
-    finally:
-        engine.dispose()
+def migrate(location: Location) -> None:
+    # The write lock is held from here, so the backup is exactly what gets migrated.
+    with (
+        explained(location, "Cannot open the database"),
+        connect_once(location) as connection,
+        connection.begin(),
+    ):
+        revision = schema.revision_of(connection)
+        if revision != schema.newest_revision():
+            if revision is not None:
+                saved = back_up_automatically(location, "upgrade")
+                print(f"Upgrading the database. Its backup is {saved}", file=sys.stderr)
+            schema.upgrade(connection)
+        if schema.has_orphans(connection):
+            raise PlanWriteError(
+                "The database has rows that refer to missing ones, and was left as it is. "
+                "Run `planwrite restore` with a backup."
+            )
