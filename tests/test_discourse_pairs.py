@@ -113,6 +113,21 @@ def test_books8_as_released(tmp_path):
     assert sides["test"] == [Pair("Goat 0 ran.", "We didn't.", "but"), Pair(FIRST, SECOND, "so")]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My pairs\n\ns1\ts2\tmarker\n" + rows(9),
+        rows(9).replace("\n", "\tchecked\r\n"),
+        rows(9).replace("\t", ";").replace("\n", ";\n;;;\n"),
+        rows(9).replace("\t", ",").replace("We did n't .", '"We did n\'t ,"'),
+    ],
+)
+def test_books8_as_people_save_it(tmp_path, text):
+    (tmp_path / "clean.tsv").write_text(rows(9))
+    (tmp_path / "saved.csv").write_text(text)
+    assert read_books8(tmp_path / "saved.csv") == read_books8(tmp_path / "clean.tsv")
+
+
 def test_missing_sides_are_held_out(tmp_path):
     (file := tmp_path / "train.tsv").write_text(rows(100))
     sides = read_books8(file)

@@ -5,7 +5,9 @@ import pytest
 from support.toy_corpus import TITLES, story_for, write_corpus
 
 from planwrite.cli import main
+from planwrite.corpus.files import Upload
 from planwrite.corpus.formats import read_corpus
+from planwrite.corpus.stories import read_stories
 from planwrite.corpus.titles import read_titles
 from planwrite.text.casing import as_prose, learn_spellings
 from planwrite.text.forms import find_keyword
@@ -39,6 +41,7 @@ def table(path, titles):
         },
         {"a.csv": "My tales\n\nStory;Title\n\nAl lost it. He didn't care.;The Key\n"},
         {"a.jsonl": '[\n {"title": "The Key",\n  "story": "Al lost it. He didn\'t care."}\n]'},
+        {"a.txt": '"the key <EOT> al"\t"care <EOL> </s> al lost it . </s> he did n\'t care ."\t'},
         {"a.csv": "title,text\nthe key,al lost it . he did n't care .\n"},
         {
             "a.train": "the key  <EOT> al\tlost\t#\tcare <EOL>  "
@@ -99,11 +102,11 @@ def test_each_skipped_row_is_told_with_its_reason(tmp_path, capsys):
     (tmp_path / "more.jsonl").write_text('{"title": "A", "story": "B ran."}\n{"ti\n{"story": 4}')
     assert main(["prepare", "toy.csv", "more.jsonl", "--out=out"]) == 0
     output = capsys.readouterr()
-    assert sorted(output.err.splitlines()) == [
-        "Skipped line 2 of more.jsonl: it is not a JSON object.",
+    assert output.err.splitlines() == [
         "Skipped line 242 of toy.csv: it has no title.",
         "Skipped line 243 of toy.csv: it has no story.",
         "Skipped line 244 of toy.csv: it has more cells than the header.",
+        "Skipped line 2 of more.jsonl: it is not a JSON object.",
         "Skipped line 3 of more.jsonl: its story is not text.",
     ]
     assert "5 rows skipped" in output.out
@@ -113,6 +116,9 @@ def test_each_skipped_row_is_told_with_its_reason(tmp_path, capsys):
     ("files", "message"),
     [
         ({"a.csv": "name,age\nAl,3\n"}, "needs a story"),
+        ({"a.csv": "title,sentence2,sentence2\nA,Al ran.,Bo ran.\n"}, "two columns"),
+        ({"a.jsonl": "{'title': 'A', 'story': 'Al ran.'}"}, "not a JSON object"),
+        ({"a.txt": "the key <EOT> al\tcare\n"}, "no <EOL> and story"),
         ({"a.csv": "story\nAl ran.\n"}, "no titles"),
         ({"a.csv": "title,story\nA,Al ran.\nB,Bo ran.\n"}, "Give more stories"),
         ({"a.wp_source": "A\nB\n", "a.wp_target": "Al ran .\n"}, "same number of lines"),
@@ -147,3 +153,21 @@ def test_a_corpus_is_not_replaced_by_another(tmp_path, capsys):
     assert main(["prepare", second, "--out=corpus"]) == 1
     assert "made from a.csv" in capsys.readouterr().err
     assert sides_of(tmp_path / "corpus") == before
+
+
+def test_a_story_that_opens_with_speech_keeps_its_quotation_marks():
+    source = Upload("a.tsv", b'title\tstory\nA\t"Run," Al said.\n')
+    assert read_corpus(source).stories[0].sentences == ['"Run," Al said.']
+    assert read_stories(source)[0].text == '"Run," Al said.'
+
+
+def test_one_overlong_story_does_not_stop_a_table():
+    corpus = read_corpus(Upload("a.csv", b"title,story\nA,%b\nB,Bo ran." % (b"Al ran. " * 20_000)))
+    assert (len(corpus.stories), corpus.skipped[0].where.line) == (1, 2)
+
+
+def test_a_system_spelled_two_ways_is_one():
+    rows = "title,story,system\nA,Al ran.,Café\nB,Bo ran.,cafe\u0301"
+    source = Upload("a.csv", rows.encode())
+    assert {story.system for story in read_corpus(source).stories} == {"Café"}
+    assert {row.system.casefold() for row in read_stories(source)} == {"café"}

@@ -6,6 +6,7 @@ from support.server import ROOT
 from planwrite import PlanWriteError
 from planwrite.corpus.answers import read_choice
 from planwrite.corpus.files import Upload
+from planwrite.corpus.prolific import read_withdrawals
 from planwrite.corpus.vote_files import read_votes
 from planwrite.evaluation.report import analyse
 from planwrite.votes import Vote
@@ -96,3 +97,37 @@ def test_a_missing_column_is_explained():
 def test_answers_coded_0_and_1_are_refused_whole():
     with pytest.raises(PlanWriteError, match="Recode"):
         read("item,rater,system_a,system_b,choice\n1,p,x,y,1\n2,p,x,y,0")
+
+
+def test_ids_as_a_spreadsheet_saves_them():
+    rows = ["1,Rain,p,x,y,a,TRUE", "2.0,RAIN,P,x,y,a,", "3,Rain,p,x,y,a,0.0"]
+    rows += ["4,Rain,p,x,y,a,FALSCH", "1.23457E+11,Rain,p,x,y,a,1"]
+    reading = read("\n".join(["Rater,Al", "item,prompt,rater,left,right,choice,counted", *rows]))
+    assert [vote[:3] for vote in reading.votes] == [("1", "Rain", "p"), ("2", "Rain", "p")]
+    assert len(reading.set_aside) == 1
+    assert "not true or false" in reading.unreadable[0]
+    assert "rounded" in reading.unreadable[1]
+
+
+def test_a_batch_under_review_with_notes_beside_it():
+    header = "HITId,WorkerId,AssignmentStatus,Answer.q,Approve,Reject,\n"
+    reading = read(header + "h,v,Submitted,A,x,,good\nh,w,Submitted,A,,spam,", systems=["x", "y"])
+    assert ([vote.rater for vote in reading.votes], len(reading.set_aside)) == (["v"], 1)
+
+
+def test_a_column_given_twice_is_refused():
+    with pytest.raises(PlanWriteError, match="two columns named left"):
+        read("item,rater,left,right,choice,left\n1,p,x,y,a,z")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Participant id,Status\n", "no participants"),
+        ("Participant id,Status\n5.12346E+23,RETURNED", "rounded"),
+        ("Participant id,Status,Status\n5f,APPROVED,RETURNED", "two columns"),
+    ],
+)
+def test_a_spoilt_prolific_export_is_explained(text, cause):
+    with pytest.raises(PlanWriteError, match=cause):
+        read_withdrawals(Upload("p.csv", text.encode()))

@@ -1,12 +1,17 @@
 """Read Books 8 (Nie et al. 2019): two clauses and their marker on each line, between tabs."""
 
+import csv
 import sys
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from random import Random
 
+from planwrite.corpus.files import HEADER_WITHIN, SEPARATORS, is_blank
 from planwrite.corpus.splits import SIDES, TEST, TRAIN, VALID, side_in_name
 from planwrite.errors import PlanWriteError
 from planwrite.text.discourse import MARKERS, Pair, as_clause
+from planwrite.text.sentences import one_line
 from planwrite.text.tokenised import detokenise
 
 HELD_OUT = 0.05
@@ -59,10 +64,19 @@ def _files_by_side(folder: Path) -> dict[str, Path]:
 def _read(file: Path) -> list[Pair]:
     pairs = []
     try:
-        # Not the csv module: the release is unquoted, and many clauses open a quotation.
         with file.open(encoding="utf-8-sig") as lines:
-            for number, line in enumerate(lines, 1):
-                if line.strip() and (pair := _pair(line, number, file)):
+            top = list(islice(lines, HEADER_WITHIN))
+            start, separator, width = _layout(top)
+            for number, line in enumerate(chain(top[start:], lines), start + 1):
+                cells = _cells(line.rstrip().rstrip(separator), separator)
+                if all(map(is_blank, cells)):
+                    continue
+                if not 3 <= len(cells) <= width:
+                    raise PlanWriteError(
+                        f"Line {number} of {file} does not have three cells. "
+                        "Give two clauses and a marker, with tabs between."
+                    )
+                if pair := _pair(cells):
                     pairs.append(pair)
     except UnicodeDecodeError as error:
         raise PlanWriteError(
@@ -76,16 +90,31 @@ def _read(file: Path) -> list[Pair]:
     return pairs
 
 
-def _pair(line: str, number: int, file: Path) -> Pair | None:
-    cells = line.rstrip().split("\t")
-    if len(cells) != 3:
-        raise PlanWriteError(
-            f"Line {number} of {file} does not have three cells. "
-            "Give two clauses and a marker, with tabs between."
-        )
-    marker = cells[2].strip(' "').strip().lower()
+def _layout(top: list[str]) -> tuple[int, str, int]:
+    """The index, separator and width of the first pair. Any lines above it are a heading."""
+    for separator in SEPARATORS:
+        for index, line in enumerate(top):
+            if _marker(cells := _cells(line, separator)) in MARKERS:
+                return index, separator, len(cells)
+    return 0, "\t", 3
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    # Not the csv module for tabs: the release is unquoted, and many clauses open a quotation.
+    if separator != "\t":
+        with suppress(csv.Error):
+            return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return line.split("\t")
+
+
+def _marker(cells: list[str]) -> str:
+    return cells[2].strip().strip('"').strip().lower() if len(cells) > 2 else ""
+
+
+def _pair(cells: list[str]) -> Pair | None:
+    marker = _marker(cells)
     if marker not in MARKERS:
         return None
-    first, second = (as_clause(detokenise(cell)) for cell in cells[:2])
+    first, second = (as_clause(detokenise(one_line(cell))) for cell in cells[:2])
     # Interned, or each of millions of rows would hold its own copy of the marker.
     return Pair(first, second, sys.intern(marker)) if first and second else None

@@ -5,7 +5,9 @@ import io
 import json
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +18,23 @@ MAX_BYTES = 200_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON = (".jsonl", ".ndjson", ".json")
 FAULT = "?"
-"""With `keep_faulty`, the only key of a record that could not be read. Its value is why."""
-_HEADER_WITHIN = 30
+"""The only key of a record that could not be read. Its value is why, as in "has no title"."""
+HEADER_WITHIN = 30
+SEPARATORS = "\t;,|"
 _LONGEST_HEADER = 10_000
-_SEPARATORS = "\t;,|"
+_NOT_AN_OBJECT = "is not a JSON object"
+_TOO_WIDE = "has more cells than the header"
+_ERROR_CELL = "has a spreadsheet's error, such as #NAME?, in place of a value"
+_REMEDIES = {
+    _NOT_AN_OBJECT: "Put one whole object on each line.",
+    _TOO_WIDE: "Put quotation marks around any cell that holds the separator, or name each column.",
+    _ERROR_CELL: "Type the value again, as text.",
+}
+_ERRORS = ("#NAME?", "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!")
+_BLANK = re.compile(r"[\s\ufeff\u200b]*(```\w*\s*)?")
 
 Rows = list[tuple[int, list[str]]]
+Records = list[tuple[int, dict[str, Any]]]
 
 
 @dataclass(frozen=True)
@@ -38,13 +51,34 @@ Source = Path | Upload
 
 @dataclass(frozen=True)
 class Table:
+    source: Source
     labels: dict[str, str]
     """Each column's name, and its header as written."""
-    records: list[tuple[int, dict[str, Any]]]
+    records: Records
     """Each row's line number, and its values by column name."""
+    repeated: Collection[str] = ()
 
     def first_of(self, names: Collection[str]) -> str | None:
         return next((name for name in names if name in self.labels), None)
+
+    def rows(self, used: Collection[str]) -> Records:
+        """Some may be a `FAULT`. Nothing is wrong in a column that is not `used`."""
+        used = [name for name in used if name in self.labels]
+        if twice := [name for name in used if name in self.repeated]:
+            raise PlanWriteError(
+                f"{self.source} has two columns named {twice[0]}. Rename one of them."
+            )
+        return [
+            (number, {FAULT: _ERROR_CELL} if any(row.get(n) in _ERRORS for n in used) else row)
+            for number, row in self.records
+        ]
+
+    def sound_rows(self, used: Collection[str]) -> Records:
+        rows = self.rows(used)
+        for number, values in rows:
+            if fault := values.get(FAULT):
+                raise PlanWriteError(f"Line {number} of {self.source} {fault}. {_REMEDIES[fault]}")
+        return rows
 
 
 def column_name(label: str) -> str:
@@ -54,6 +88,20 @@ def column_name(label: str) -> str:
 
 def suffix(source: Source) -> str:
     return Path(source.name).suffix.lower()
+
+
+def is_blank(text: str) -> bool:
+    """Nothing to see, or only the fence that comes with text copied from a chat."""
+    return bool(_BLANK.fullmatch(text))
+
+
+def is_json(source: Source, text: str) -> bool:
+    return suffix(source) in JSON or bool(re.match(r'\s*(\[\s*)?\{\s*"', text))
+
+
+def is_rounded(cell: str) -> bool:
+    """A spreadsheet saves a long number as 1.23457E+11, which makes one id of several."""
+    return bool(re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell))
 
 
 def read_text(source: Source, most_bytes: int = MAX_BYTES) -> str:
@@ -67,32 +115,31 @@ def read_text(source: Source, most_bytes: int = MAX_BYTES) -> str:
     return text
 
 
-def read_table(source: Source, wanted: Collection[str], keep_faulty: bool = False) -> Table | None:
-    """The header is the row with a wanted column, or the first of two cells if none is wanted."""
+def read_table(source: Source, wanted: Collection[str]) -> Table | None:
+    """The header is the row with wanted columns, or the first of two cells if none is wanted."""
     if suffix(source) in WORKBOOKS:
-        return _workbook(source, wanted, keep_faulty)
-    return parse_table(source, read_text(source), wanted, keep_faulty)
+        return _workbook(source, wanted)
+    return parse_table(source, read_text(source), wanted)
 
 
-def parse_table(
-    source: Source, text: str, wanted: Collection[str], keep_faulty: bool = False
-) -> Table | None:
-    if suffix(source) in JSON or text.lstrip().startswith('{"'):
-        return _json(source, text, keep_faulty)
-    top = [line[:_LONGEST_HEADER] for line in text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN]]
+def parse_table(source: Source, text: str, wanted: Collection[str]) -> Table | None:
+    if is_json(source, text):
+        return _json(source, text)
+    top = [line[:_LONGEST_HEADER] for line in text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]]
     fits = {}
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         rows = [(0, next(csv.reader([line], delimiter=separator))) for line in top]
         if (header := _header_index(rows, wanted)) is not None:
             fits[separator] = len(rows[header][1])
     if not fits:
         return None
-    rows = _csv_rows(source, text, max(fits, key=fits.__getitem__))
-    return _table(source, rows, wanted, keep_faulty)
+    return _table(source, _csv_rows(source, text, max(fits, key=fits.__getitem__)), wanted)
 
 
 def _read_bytes(source: Source, most: int = MAX_BYTES) -> bytes:
     try:
+        if isinstance(source, Path) and source.is_dir():
+            raise PlanWriteError(f"{source} is a folder. Give a file in it.")
         with source.open("rb") if isinstance(source, Path) else io.BytesIO(source.content) as file:
             content = file.read(most + 1)
     except OSError as error:
@@ -102,58 +149,75 @@ def _read_bytes(source: Source, most: int = MAX_BYTES) -> bytes:
     return content
 
 
-def _json(source: Source, text: str, keep_faulty: bool) -> Table:
+def _json(source: Source, text: str) -> Table:
     """JSON Lines, a list of objects numbered as lines are, or in a .json file one object."""
     if (suffix(source) == ".json" or re.match(r"\s*\[\s*\{", text)) and not re.search(
         r"\}\s*\n\s*\{", text
     ):
-        whole = _json_or_none(text)
+        whole = _whole_json(source, text)
         objects = list(enumerate(whole if isinstance(whole, list) else [whole], 1))
     else:
         lines = enumerate(text.split("\n"), 1)
-        objects = [(number, _json_or_none(line)) for number, line in lines if line.strip()]
+        objects = [(number, _json_or_none(line)) for number, line in lines if not is_blank(line)]
     labels: dict[str, str] = {}
     records = []
     for number, values in objects:
         if isinstance(values, dict):
             labels |= {key: column_name(key) for key in values.keys() - labels.keys()}
             records.append((number, {labels[key]: value for key, value in values.items()}))
-        elif keep_faulty:
-            records.append((number, {FAULT: "it is not a JSON object"}))
         else:
-            raise PlanWriteError(
-                f"Line {number} of {source} is not a JSON object. "
-                "Put one whole object on each line."
-            )
-    return Table({name: key for key, name in sorted(labels.items())}, records)
+            records.append((number, {FAULT: _NOT_AN_OBJECT}))
+    table = Table(source, {name: key for key, name in sorted(labels.items())}, records)
+    if not labels:  # Or it would be blamed on a missing column.
+        table.sound_rows(())
+    return table
 
 
-def _json_or_none(text: str) -> Any:
+def _whole_json(source: Source, text: str) -> Any:
     try:
         return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise PlanWriteError(f"{source} is not JSON ({error}). Correct it there.") from error
+
+
+def _json_or_none(line: str) -> Any:
+    try:
+        # Files that were joined keep their byte-order marks; lines cut from a list, their commas.
+        return json.loads(line.lstrip("\ufeff").rstrip(", \t"))
     except (ValueError, RecursionError):
         return None
 
 
 def _csv_rows(source: Source, text: str, separator: str) -> Rows:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    rows, line = [], 1
-    try:
-        for cells in reader:
-            rows.append((line, cells))
-            line = reader.line_num + 1
-        # The csv module takes the rest of the file for one cell if a quotation never closes.
-        if "\n" in "".join(rows[-1][1]) and text.count('"') % 2:
-            line = rows[-1][0]
-            raise csv.Error
-    except csv.Error as error:
-        raise PlanWriteError(
-            f"Line {line} of {source} has a cell that does not end. Close its quotation marks."
-        ) from error
+    csv.field_size_limit(MAX_BYTES)
+    lines = io.StringIO(text).readlines()
+    # Unless strict, the csv module drops stray quotation marks and runs rows together.
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    rows = []
+    while (start := reader.line_num) < len(lines):
+        try:
+            cells = next(reader)
+        except csv.Error as error:
+            if not (cells := _typed_row(lines[start : reader.line_num], separator)):
+                raise PlanWriteError(
+                    f"Line {start + 1} of {source} has a cell that does not end. "
+                    "Close its quotation marks."
+                ) from error
+        rows.append((start + 1, cells))
     return rows
 
 
-def _workbook(source: Source, wanted: Collection[str], keep_faulty: bool) -> Table | None:
+def _typed_row(lines: list[str], separator: str) -> list[str]:
+    """A row with spaces after a quoted cell, or one whose quotation marks are part of its text."""
+    tidy = [re.sub(rf'" +(?=[{separator}]|$)', '"', line) for line in lines]
+    with suppress(csv.Error):
+        return next(csv.reader(tidy, delimiter=separator, skipinitialspace=True, strict=True))
+    cells = lines[0].rstrip("\n").split(separator)
+    is_whole = len(lines) == 1 and not any(cell.count('"') % 2 for cell in cells)
+    return cells if is_whole else []
+
+
+def _workbook(source: Source, wanted: Collection[str]) -> Table | None:
     import pandas as pd
 
     content = io.BytesIO(_read_bytes(source))
@@ -163,15 +227,12 @@ def _workbook(source: Source, wanted: Collection[str], keep_faulty: bool) -> Tab
         raise PlanWriteError(
             f"Cannot read {source} as a workbook. Save it as .xlsx or CSV."
         ) from error
-    tables = {
-        name: table
-        for name, sheet in sheets.items()
-        if (
-            table := _table(
-                source, list(enumerate(sheet.to_numpy().tolist(), 1)), wanted, keep_faulty
-            )
-        )
-    }
+    tables = {}
+    for name, sheet in sheets.items():
+        # Only a cell with an error comes back as missing.
+        rows = list(enumerate(sheet.fillna(_ERRORS[0]).to_numpy().tolist(), 1))
+        if table := _table(source, rows, wanted):
+            tables[name] = table
     if len(tables) > 1:
         raise PlanWriteError(
             f"{source} has more than one sheet to read ({', '.join(tables)}). Keep one of them."
@@ -180,31 +241,47 @@ def _workbook(source: Source, wanted: Collection[str], keep_faulty: bool) -> Tab
 
 
 def _header_index(rows: Rows, wanted: Collection[str]) -> int | None:
-    top = [[column_name(cell) for cell in cells] for _, cells in rows[:_HEADER_WITHIN]]
-    filled = {index: sum(map(bool, names)) for index, names in enumerate(top) if any(names)}
-    named = [index for index in filled if not wanted or any(n in wanted for n in top[index])]
-    # A row of one cell may be a heading above the table.
-    return min(named, key=lambda index: filled[index] == 1, default=None)
+    top = [[column_name(cell) for cell in cells] for _, cells in rows[:HEADER_WITHIN]]
+    widths = [*map(_width, top), 0]
+    if not wanted:
+        filled = {index: sum(map(bool, names)) for index, names in enumerate(top) if any(names)}
+        return min(filled, key=lambda index: filled[index] == 1, default=None)
+
+    def likeness(index: int) -> tuple[int, ...]:
+        """A heading such as "Titles" or "Title:,My study" has a wanted name too."""
+        opens_rows = not widths[index - 1] and widths[index + 1] > 0
+        is_label = rows[index][1][0].rstrip().endswith(":")
+        width = widths[index]
+        return len(set(top[index]) & set(wanted)), not is_label, width > 1, opens_rows * width
+
+    named = [index for index, names in enumerate(top) if any(name in wanted for name in names)]
+    return max(named, key=likeness, default=None)
 
 
-def _table(source: Source, rows: Rows, wanted: Collection[str], keep_faulty: bool) -> Table | None:
+def _width(names: list[str]) -> int:
+    return max((place for place, name in enumerate(names, 1) if name), default=0)
+
+
+def _table(source: Source, rows: Rows, wanted: Collection[str]) -> Table | None:
     start = _header_index(rows, wanted)
     if start is None:
         return None
     header = rows[start][1]
     names = [column_name(cell) for cell in header]
-    for name in wanted:
-        if names.count(name) > 1:
-            raise PlanWriteError(f"{source} has two columns named {name}. Rename one of them.")
+    labels = {name: label.strip() for name, label in zip(names, header, strict=True) if name}
+    # Text in an unnamed last column is a note, unless it may be the rest of a wanted cell.
+    if suffix(source) not in WORKBOOKS and names[_width(names) - 1] in wanted:
+        names = names[: _width(names)]
     records = []
     for number, cells in rows[start + 1 :]:
+        # Files that were joined repeat their header.
+        is_header = len(labels) > 1 and all(
+            column_name(cell) == name for cell, name in zip_longest(cells, names, fillvalue="")
+        )
+        if is_header or all(map(is_blank, cells)):
+            continue
         if any(cell.strip() for cell in cells[len(names) :]):
-            if not keep_faulty:
-                raise PlanWriteError(
-                    f"Line {number} of {source} has more cells than the header. "
-                    "Put quotation marks around any cell that holds the separator."
-                )
-            records.append((number, {FAULT: "it has more cells than the header"}))
-        elif any(cell.strip() for cell in cells) and (cells != header or len(names) == 1):
+            records.append((number, {FAULT: _TOO_WIDE}))
+        else:
             records.append((number, dict(zip(names, map(unescape_cell, cells), strict=False))))
-    return Table({name: h.strip() for name, h in zip(names, header, strict=True) if name}, records)
+    return Table(source, labels, records, {name for name in labels if names.count(name) > 1})

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from planwrite.corpus import files
-from planwrite.corpus.stories import TEXT_COLUMNS, text_columns
-from planwrite.corpus.titles import TITLE_COLUMNS
+from planwrite.corpus.stories import HEADER_NAMES, story_columns, text_cells, text_columns
+from planwrite.corpus.titles import title_cell
 from planwrite.errors import PlanWriteError
 from planwrite.text.sentences import one_line, split_sentences
 from planwrite.text.tokenised import detokenise, without_tags
@@ -22,10 +22,17 @@ _HIDDEN_END = re.compile(
 )
 
 
+class Where(NamedTuple):
+    file: str = ""
+    line: int = 0
+
+    def __str__(self) -> str:
+        return f"line {self.line} of {self.file}"
+
+
 @dataclass(frozen=True)
 class CorpusStory:
-    where: str
-    """Its file and line."""
+    where: Where
     title: str
     sentences: list[str]
     storyline: list[str] = field(default_factory=list)
@@ -38,7 +45,7 @@ class CorpusStory:
 
 @dataclass(frozen=True)
 class Skipped:
-    where: str
+    where: Where
     reason: str
 
     def __str__(self) -> str:
@@ -66,12 +73,16 @@ def main_file(path: Path) -> Path:
 def read_corpus(source: files.Source) -> Corpus:
     """A story may lack a title. A row that cannot be used is skipped, with the reason."""
     corpus = Corpus()
+    spellings: dict[str, str] = {}
     for number, values in _rows(source):
-        where = f"line {number} of {source}"
+        where = Where(str(source), number)
         try:
-            corpus.stories.append(_story(where, values))
+            story = _story(where, values)
         except _BadRowError as error:
             corpus.skipped.append(Skipped(where, str(error)))
+        else:
+            system = spellings.setdefault(story.system.casefold(), story.system)
+            corpus.stories.append(replace(story, system=system))
     if not corpus.stories:
         reason = corpus.skipped[0] if corpus.skipped else "Put one on each row."
         raise PlanWriteError(f"{source} has no stories. {reason}")
@@ -81,20 +92,20 @@ def read_corpus(source: files.Source) -> Corpus:
 def _rows(source: files.Source) -> _Rows:
     if isinstance(source, Path) and source.suffix in _PAIRED:
         return _paired(source)
-    wanted = (*TITLE_COLUMNS, *TEXT_COLUMNS, "sentence1")
     if files.suffix(source) in files.WORKBOOKS:
-        table = files.read_table(source, wanted, keep_faulty=True)
+        table = files.read_table(source, HEADER_NAMES)
     else:
         text = files.read_text(source)
-        if "<EOT>" in text[:MAX_STORY] and files.suffix(source) not in (".csv", *files.JSON):
+        may_be_separated = files.suffix(source) != ".csv" and not files.is_json(source, text)
+        if may_be_separated and "<EOT>" in text[:MAX_STORY]:
             return _separated(text)
-        table = files.parse_table(source, text, wanted, keep_faulty=True)
+        table = files.parse_table(source, text, HEADER_NAMES)
     if not (table and text_columns(table.labels)):
         raise PlanWriteError(
             f"{source} needs a story (or text) column, or sentence1, sentence2 and so on, "
             "beside a title (or prompt) column. Add them as a header."
         )
-    return iter(table.records)
+    return iter(table.rows([*story_columns(table), "split"]))
 
 
 def _paired(path: Path) -> _Rows:
@@ -115,18 +126,26 @@ def _paired(path: Path) -> _Rows:
 def _separated(text: str) -> _Rows:
     """`title <EOT> keywords <EOL> </s> sentence </s> sentence`. Its keywords are not ours."""
     for number, line in enumerate(text.split("\n"), 1):
-        title, mark, rest = line.partition("<EOT>")
-        if mark:
+        title, mark, rest = "\t".join(map(_unquoted, line.split("\t"))).partition("<EOT>")
+        if not mark:
+            if not files.is_blank(line):
+                yield number, {files.FAULT: "has no <EOT> after its title"}
+        elif re.search("<EOL>|</s>|[.!?]", rest):
             yield number, {"title": title, "story": rest.rpartition("<EOL>")[2]}
-        elif line.strip():
-            yield number, {files.FAULT: "it has no <EOT> after its title"}
+        else:
+            yield number, {files.FAULT: "has keywords, but no <EOL> and story"}
 
 
-def _story(where: str, values: dict[str, Any]) -> CorpusStory:
+def _unquoted(cell: str) -> str:
+    """A spreadsheet takes the tabs between keywords for columns, and may quote each."""
+    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell)
+    return quoted[1].replace('""', '"') if quoted else cell
+
+
+def _story(where: Where, values: dict[str, Any]) -> CorpusStory:
     if files.FAULT in values:
-        raise _BadRowError(values[files.FAULT])
-    title = next((values[name] for name in TITLE_COLUMNS if name in values), None) or ""
-    cells = [values[column] or "" for column in text_columns(values)]
+        raise _BadRowError(f"it {values[files.FAULT]}")
+    title = title_cell(values) or ""
     storyline = values.get("storyline") or []
     if isinstance(storyline, str):
         storyline = re.split(r"[,;→]|->", storyline)
@@ -136,7 +155,7 @@ def _story(where: str, values: dict[str, Any]) -> CorpusStory:
     return CorpusStory(
         where,
         one_line(without_tags(str(title).replace("<newline>", " "))),
-        _sentences(cells),
+        _sentences(text_cells(values)),
         [one_line(keyword) for keyword in storyline],
         one_line(system),
         one_line(side),

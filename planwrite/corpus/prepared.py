@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from planwrite.atomic import write_atomically
 from planwrite.corpus import splits
-from planwrite.corpus.formats import Corpus, CorpusStory, Skipped, main_file, read_corpus
+from planwrite.corpus.formats import Corpus, CorpusStory, Skipped, Where, main_file, read_corpus
 from planwrite.errors import PlanWriteError, first_line
 from planwrite.text.limits import MAX_TITLE
 from planwrite.text.rake import extract_storyline
@@ -48,7 +48,9 @@ class Prepared:
         try:
             content = path.read_bytes()
             rows = (json.loads(line) for line in content.splitlines() if line.strip())
-            stories = [CorpusStory("", r["title"], r["sentences"], r["storyline"]) for r in rows]
+            stories = [
+                CorpusStory(Where(), r["title"], r["sentences"], r["storyline"]) for r in rows
+            ]
             if not stories or any(len(s.storyline) != len(s.sentences) for s in stories):
                 raise ValueError("it needs stories, with a keyword for each sentence")
         except (OSError, ValueError, KeyError, TypeError) as error:
@@ -65,7 +67,10 @@ def prepare(
     _check_free(folder, paths)
     corpus = _read_all(paths)
     split = splits.split(corpus.stories, seed, keep_given=keep_split)
-    skipped = corpus.skipped + split.skipped
+    order = list(map(str, paths))
+    skipped = sorted(
+        corpus.skipped + split.skipped, key=lambda s: (order.index(s.where.file), s.where.line)
+    )
     # Until the last line, the folder is marked as ours but cannot be trained on.
     write_atomically(folder / MANIFEST, b"{}")
     for side in splits.SIDES:

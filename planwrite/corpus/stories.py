@@ -8,8 +8,10 @@ from typing import Any
 from planwrite.corpus import files
 from planwrite.corpus.titles import TITLE_COLUMNS, title_in
 from planwrite.errors import PlanWriteError
+from planwrite.text.sentences import one_line
 
 TEXT_COLUMNS = ("story", "text", "storytext", "sentences", "body", "completion", "output")
+HEADER_NAMES = (*TITLE_COLUMNS, *TEXT_COLUMNS, "sentence1")
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class StoryRow:
 
 
 def read_stories(source: files.Source) -> list[StoryRow]:
-    table = files.read_table(source, (*TITLE_COLUMNS, *TEXT_COLUMNS))
+    table = files.read_table(source, HEADER_NAMES)
     if not (table and table.first_of(TITLE_COLUMNS) and text_columns(table.labels)):
         raise PlanWriteError(
             f"{source} needs a title (or prompt) column, and a story (or text) column or "
@@ -34,11 +36,19 @@ def read_stories(source: files.Source) -> list[StoryRow]:
         StoryRow(
             number,
             title_in(source, number, values),
-            _text(source, number, [values[column] or "" for column in text_columns(values)]),
-            *(str(values.get(name) or "").strip() for name in ("system", "model")),
+            _text(source, number, text_cells(values)),
+            *(one_line(str(values.get(name) or "")) for name in ("system", "model")),
         )
-        for number, values in table.records
+        for number, values in table.sound_rows(story_columns(table))
     ]
+
+
+def story_columns(table: files.Table) -> list[str]:
+    return [*TITLE_COLUMNS, *text_columns(table.labels), "system", "model"]
+
+
+def text_cells(values: dict[str, Any]) -> list[Any]:
+    return [values[column] or "" for column in text_columns(values)]
 
 
 def text_columns(names: Collection[str]) -> list[str]:

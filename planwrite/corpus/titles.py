@@ -1,5 +1,6 @@
 """A file of titles: a title a line, a table, or JSON Lines."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,8 @@ from planwrite.errors import PlanWriteError
 from planwrite.text.sentences import one_line
 
 TITLE_COLUMNS = ("title", "storytitle", "prompt", "titles", "prompts")
+_PLAN_COLUMNS = ("storyline", "outline")
+_LONGEST_HEADING = 3
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,16 @@ def read_titles(source: files.Source) -> list[TitleRow]:
         )
     if not table.records:
         raise PlanWriteError(f"{source} has no titles. Put one on each line.")
-    return [_row(source, number, values) for number, values in table.records]
+    rows = table.sound_rows((*TITLE_COLUMNS, *_PLAN_COLUMNS))
+    return [_row(source, number, values) for number, values in rows]
+
+
+def title_cell(values: dict[str, Any]) -> Any:
+    return next((values[name] for name in TITLE_COLUMNS if name in values), None)
 
 
 def title_in(source: files.Source, number: int, values: dict[str, Any]) -> str:
-    title = next((values[name] for name in TITLE_COLUMNS if name in values), None)
+    title = title_cell(values)
     if type(title) not in (str, int) or not one_line(str(title)):
         raise PlanWriteError(
             f"Line {number} of {source} has no title. Add one, or remove the line."
@@ -42,18 +50,37 @@ def title_in(source: files.Source, number: int, values: dict[str, Any]) -> str:
 
 def _plain_list(source: files.Source) -> files.Table | None:
     text = files.read_text(source)
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if text.startswith("{\\rtf"):
+        raise PlanWriteError(f"{source} is rich text. Save it as plain text.")
+    if files.is_json(source, text):
+        return files.parse_table(source, text, TITLE_COLUMNS)
+    numbered = enumerate(text.split("\n"), 1)
+    lines = _below_heading([(n, line) for n, line in numbered if not files.is_blank(line)])
     # Only the first line can be a header here: "Title" further down is a title.
     first = lines[0][1] if lines else ""
     if files.column_name(first) in TITLE_COLUMNS:
         lines = lines[1:]
-    elif "\t" in first.strip() or files.parse_table(source, first, TITLE_COLUMNS):
+    elif "\t" in first.strip() or _is_header(first):
         return files.parse_table(source, text, TITLE_COLUMNS)
-    return files.Table({}, [(number, {"title": line}) for number, line in lines])
+    return files.Table(source, {}, [(number, {"title": line}) for number, line in lines])
+
+
+def _below_heading(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """A heading is a few lines and an empty one, above a header with rows right under it."""
+    for index in range(1, min(_LONGEST_HEADING + 1, len(lines) - 1)):
+        (above, _), (number, line), (below, _) = lines[index - 1 : index + 2]
+        if above + 1 < number == below - 1 and _is_header(line):
+            return lines[index:]
+    return lines
+
+
+def _is_header(line: str) -> bool:
+    cells = [line, *re.split(f"[{files.SEPARATORS}]", line)]
+    return any(files.column_name(cell) in TITLE_COLUMNS for cell in cells)
 
 
 def _row(source: files.Source, number: int, values: dict[str, Any]) -> TitleRow:
-    plans = [values.get(name) or "" for name in ("storyline", "outline")]
+    plans = [values.get(name) or "" for name in _PLAN_COLUMNS]
     if not all(isinstance(p, str | list) and all(isinstance(i, str) for i in p) for p in plans):
         raise PlanWriteError(
             f"Line {number} of {source} has a plan that is not text. Give text or a list of texts."

@@ -15,6 +15,8 @@ from planwrite.votes import OVERALL, Choice, Vote
 MAX_SYSTEMS = 500
 MAX_ASPECTS = 50
 _NAMED_IN_ERROR = 10
+_COUNTED = ("", "true", "yes", "y", "1", "1.0")
+_NOT_COUNTED = ("false", "no", "n", "0", "0.0")
 
 
 class _UnreadableError(Exception):
@@ -48,7 +50,8 @@ def read_votes(
     for source in sources:
         table = read_vote_table(source, mapping or {})
         columns = choose_columns(source, table, mapping or {}, bool(systems))
-        for number, values in table.records:
+        used = (*columns.roles.values(), "assignmentstatus", "counted")
+        for number, values in table.sound_rows(used):
             reader.read_row(f"Line {number} of {source}", values, columns)
     votes = reader.reading.votes
     if len(reader.spellings) > MAX_SYSTEMS or len({vote.aspect for vote in votes}) > MAX_ASPECTS:
@@ -70,14 +73,21 @@ class _Reader:
     def __init__(self, systems: Sequence[str]) -> None:
         self.reading = VoteReading()
         self.spellings: dict[str, str] = {}
+        self._ids: dict[tuple[str, str], str] = {}
         self._fixed_systems = systems
         self._first_seen: dict[tuple[object, ...], str] = {}
 
     def read_row(self, where: str, values: dict[str, Any], columns: Columns) -> None:
-        if _cell(values, "assignmentstatus").lower() == "rejected":
+        status, counted = (_cell(values, name).lower() for name in ("assignmentstatus", "counted"))
+        # A batch is reviewed by giving a reason in its Reject column.
+        if status == "rejected" or (status == "submitted" and _cell(values, "reject")):
             self.reading.set_aside.append(f"{where} was rejected on Mechanical Turk.")
-        elif _cell(values, "counted").lower() in ("false", "no", "0"):
+        elif counted in _NOT_COUNTED:
             self.reading.set_aside.append(f"{where} is marked as not counted.")
+        elif counted not in _COUNTED:
+            self.reading.unreadable.append(
+                f"{where} has {counted[:40]!r} for counted, which is not true or false."
+            )
         else:
             for aspect, column in columns.choices.items():
                 try:
@@ -100,6 +110,14 @@ class _Reader:
                 raise _UnreadableError(f"has no {role}")
             return text
 
+        def identifier(role: str) -> str:
+            if files.is_rounded(text := required(role)):
+                raise _UnreadableError(f"has the {role} {text}, which a spreadsheet has rounded")
+            # A column of whole numbers that has a gap is often saved as 1.0, 2.0.
+            text = text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+            # Raters and prompts are typed by hand; an item's code may differ only in case.
+            return text if role == "item" else self._ids.setdefault((role, text.casefold()), text)
+
         if self._fixed_systems:
             names = list(self._fixed_systems)
         elif "system_a" in roles and "system_b" in roles:
@@ -109,11 +127,11 @@ class _Reader:
         names = [self.spellings.setdefault(name.casefold(), name) for name in names]
         if len(names) != 2 or names[0] == names[1] or not all(names):
             raise _UnreadableError("does not name two different systems")
-        item = required("item")
+        item = identifier("item")
         return Vote(
             item,
-            required("prompt") if "prompt" in roles else item,
-            required("rater"),
+            identifier("prompt") if "prompt" in roles else item,
+            identifier("rater"),
             names[0],
             names[1],
             (aspect or (required("aspect") if "aspect" in roles else OVERALL)).lower().rstrip("."),
