@@ -1,21 +1,29 @@
 """Navigation. Run with `streamlit run streamlit_app.py`, or with `planwrite app`."""
 
+from typing import Literal
+
 import streamlit as st
 
-from planwrite.ui.access import is_owner
+from planwrite.ui.access import current_visitor
 from planwrite.ui.server import server_options
 
 
 def main() -> None:
     st.set_page_config(page_title="PlanWrite", page_icon="✍️", layout="wide")
+    visitor = current_visitor()
+    # A hidden page can still be reached, so each checks access for itself.
+    owners: Literal["visible", "hidden"] = "visible" if visitor and visitor.is_owner else "hidden"
     pages = [
         st.Page("pages/write.py", title="Write", default=True),
         st.Page("pages/library.py", title="Library"),
-        st.Page("pages/studies.py", title="Studies"),
-        st.Page("pages/metrics.py", title="Metrics"),
+        st.Page("pages/compare.py", title="Compare"),
+        st.Page("pages/gallery.py", title="Gallery"),
+        st.Page("pages/studies.py", title="Studies", visibility=owners),
+        st.Page("pages/metrics.py", title="Metrics", visibility=owners),
+        st.Page("pages/guests.py", title="Guests", visibility=owners),
         st.Page("pages/rate.py", title="Rate stories", visibility="hidden"),
     ]
-    page = st.navigation(pages, position="top" if is_owner() else "hidden")
+    page = st.navigation(pages, position="top" if visitor else "hidden")
     st.html("<style>.stMainBlockContainer { max-width: 72rem; padding-top: 4.5rem }</style>")
     page.run()
 

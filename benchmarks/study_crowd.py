@@ -5,23 +5,18 @@ Exits with an error if any judgment is missing, doubled or changed.
 """
 
 import json
-import os
 import random
 import secrets
-import socket
-import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection, HTTPException
-from pathlib import Path
 from typing import Any
 
+from live_server import LiveServer
 from simulation import open_simulated_study
 
-from planwrite.store.database import Database
 from planwrite.study.records import read_records
 from planwrite.votes import CHOICES
 
@@ -30,10 +25,9 @@ _PATIENCE_SECONDS = 600
 
 
 class Crowd:
-    def __init__(self, port: int, link: str) -> None:
-        self.port, self.link = port, link
+    def __init__(self, server: LiveServer, link: str) -> None:
+        self.server, self.link = server, link
         self.acknowledged: dict[str, list[str]] = {}
-        self.resent = 0
         self.deadline = time.monotonic() + _PATIENCE_SECONDS
 
     def rate(self, rater: str, leaves_after: int | None, action: str = "consent") -> None:
@@ -45,32 +39,16 @@ class Crowd:
             self.acknowledged[ticket], done = list(answers), done + 1
 
     def _send(self, rater: str, action: str, **details: object) -> dict[str, Any]:
-        body = json.dumps({"study": self.link, "rater": rater, "action": action, **details})
-        while time.monotonic() < self.deadline:
-            connection = HTTPConnection("127.0.0.1", self.port, timeout=60)
-            try:
-                connection.request("POST", "/api/rating", body)
-                return dict(json.load(connection.getresponse()))
-            except (OSError, HTTPException, ValueError):
-                self.resent += 1
-                time.sleep(1)
-            finally:
-                connection.close()
-        raise TimeoutError("The server did not come back.")
-
-
-def start_server(home: str, port: int) -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-m", "planwrite", "app", "--no-browser", f"--port={port}"]
-    settings = {"PLANWRITE_HOME": home, "PLANWRITE_DATABASE_URL": ""}
-    return subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.DEVNULL)
+        visit = {"study": self.link, "rater": rater, "action": action, **details}
+        return self.server.ask("rating", visit)
 
 
 def run(home: str) -> dict[str, Any]:
-    database = Database(Path(home) / "planwrite.db")
+    server = LiveServer(home)
+    database = server.database
     study_id, link = open_simulated_study(database, TITLES, pairs_per_rater=CAP, lease_minutes=1)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    crowd, server = Crowd(port, link), start_server(home, port)
+    crowd = Crowd(server, link)
+    server.start()
     raters = {secrets.token_hex(12): None if n % 10 else n % 7 for n in range(RATERS)}
     stayers = [rater for rater, leaves in raters.items() if leaves is None]
     try:
@@ -79,8 +57,7 @@ def run(home: str) -> dict[str, Any]:
             while len(crowd.acknowledged) < 2000 and time.monotonic() < crowd.deadline:
                 time.sleep(0.01)
             server.kill()
-            server.wait()
-            server = start_server(home, port)
+            server.start()
             list(running)
             time.sleep(61)  # The leavers' places lapse, and the others look again.
             list(pool.map(lambda rater: crowd.rate(rater, None, "consent"), stayers))
@@ -98,7 +75,7 @@ def run(home: str) -> dict[str, Any]:
         "stored": len(judgments),
         "all_stored_as_sent": stored == crowd.acknowledged,
         "raters": len({j.rater_id for j in judgments}),
-        "requests_resent": crowd.resent,
+        "requests_resent": server.resent,
     }
 
 

@@ -4,11 +4,11 @@ import math
 
 import streamlit as st
 
-from planwrite.ui.access import owner_page
+from planwrite.ui.access import writer_page
 from planwrite.ui.shelf import draft_card
 from planwrite.writing import library
 
-with owner_page() as app:
+with writer_page() as (app, visitor):
     st.title("Library", anchor=False)
     st.html("<style>[class*=st-key-title-] * { font-size: 1.15rem; font-weight: 600 }</style>")
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -17,14 +17,16 @@ with owner_page() as app:
             "Show", ["Drafts", "Trash"], default="Drafts", required=True, label_visibility="hidden"
         )
     deleted = shelf == "Trash"
-    entries, total = library.search(app.database, query, deleted=deleted)
+    entries, total = library.search(app.database, query, visitor.guest_id, deleted=deleted)
     cards = st.container()
     if (pages := math.ceil(total / library.PAGE_SIZE)) > 1:
         page = st.pagination(pages)
-        entries, _ = library.search(app.database, query, deleted=deleted, page=page - 1)
+        entries, _ = library.search(
+            app.database, query, visitor.guest_id, deleted=deleted, page=page - 1
+        )
     with cards:
         for entry in entries:
-            draft_card(app.database, entry, deleted=deleted)
+            draft_card(app.database, entry, visitor.guest_id, deleted=deleted)
     if not total and query.strip():
         st.info("No draft here has all of those words.")
     elif not total and deleted:

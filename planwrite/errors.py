@@ -5,6 +5,10 @@ class PlanWriteError(Exception):
     """A problem that the user can put right. The message names the cause and the remedy."""
 
 
+class NotFoundError(PlanWriteError):
+    """What was asked for does not exist, or is someone else's."""
+
+
 def first_line(error: BaseException) -> str:
     """A library's error, cut short enough to quote in a one-line message."""
     lines = str(error).strip().splitlines()

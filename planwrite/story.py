@@ -7,6 +7,12 @@ from typing import Any, Literal, Protocol, get_args
 Schema = Literal["static", "dynamic", "outline", "direct"]
 SCHEMAS: tuple[Schema, ...] = get_args(Schema)
 KEYWORD_SCHEMAS: tuple[Schema, ...] = ("static", "dynamic")
+SCHEMA_CAPTIONS: dict[Schema, str] = {
+    "static": "Plan a word for every sentence, then write",
+    "dynamic": "One word, one sentence, turn by turn",
+    "outline": "Sketch the plot, then tell it at length",
+    "direct": "No plan at all",
+}
 
 DEFAULT_CREATIVITY = 0.5
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from planwrite.cli import app, prepare, score, study, train, write
+from planwrite.cli import app, backup, guest, prepare, restore, score, study, train, write
 from planwrite.errors import PlanWriteError
 
 
@@ -23,7 +23,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="planwrite", description="A co-writer that keeps to your plan.")
     parser.add_argument("--version", action="version", version=version("planwrite"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (app, write, prepare, train, score, study):
+    for module in (app, write, prepare, train, score, study, guest, backup, restore):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

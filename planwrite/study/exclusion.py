@@ -17,12 +17,12 @@ def exclude(database: Database, study_id: str, who: str, reason: str) -> None:
     if not (reason := one_line(check_size(reason, 500, "reason"))):
         raise PlanWriteError("An exclusion needs a reason. It goes into the methods paragraph.")
     with open_study(database, study_id) as study:
-        _set_exclusion(study, _named(study, who), reason)
+        _set_exclusion(study, named_rater(study, who), reason)
 
 
 def include(database: Database, study_id: str, who: str) -> None:
     with open_study(database, study_id) as study:
-        _set_exclusion(study, _named(study, who), "")
+        _set_exclusion(study, named_rater(study, who), "")
 
 
 def apply_prolific_export(database: Database, study_id: str, source: files.Source) -> list[str]:
@@ -48,7 +48,7 @@ def apply_prolific_export(database: Database, study_id: str, source: files.Sourc
     return done or ["Nothing changed."]
 
 
-def _named(study: StoredStudy, who: str) -> Rater:
+def named_rater(study: StoredStudy, who: str) -> Rater:
     study.require("open", "closed")
     raters = study.transaction.raters.of_study(study.id)
     names = {name.casefold(): r for r in raters for name in (r.label, r.prolific_pid) if name}

@@ -53,6 +53,7 @@ EXPORTS = {
     "jsonl": Export("Votes (JSON Lines)", "votes.jsonl", _vote_lines),
     "all": Export("Votes, uncounted ones too", "all-votes.csv", _all_votes),
     "stories": Export("Stories", "stories.csv", _stories),
+    "html": Export("Report (web page)", "report.html", lambda r: Results.of_study(r).as_html()),
     "markdown": Export(
         "Tables (Markdown)", "tables.md", lambda r: Results.of_study(r).as_markdown()
     ),

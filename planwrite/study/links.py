@@ -1,4 +1,4 @@
-"""The links that lead raters to a study."""
+"""The links that lead raters to a study, and guests to their drafts."""
 
 import ipaddress
 import secrets
@@ -31,6 +31,9 @@ class Links:
 
     def personal(self, rater: Rater) -> str:
         return f"{self._base}/rate?r={rater.token}"
+
+    def guest(self, token: str) -> str:
+        return f"{self._base}/?guest={token}"
 
     @property
     def caveat(self) -> str:

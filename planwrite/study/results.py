@@ -1,4 +1,4 @@
-"""A report, for a study or for votes alone, as JSON, text, Markdown or LaTeX."""
+"""A report, for a study or for votes alone, as JSON, text, Markdown, LaTeX or a web page."""
 
 import json
 from dataclasses import asdict, dataclass, replace
@@ -9,6 +9,7 @@ from planwrite.evaluation.report import Report, analyse
 from planwrite.study.methods import methods_paragraph
 from planwrite.study.records import Records
 from planwrite.text.escaping import escape_markdown
+from planwrite.text.html_page import html_page
 
 PROVISIONAL = "Provisional: the study is still open"
 _MOST_VERDICTS = 40
@@ -71,6 +72,18 @@ class Results:
     def as_markdown(self) -> str:
         verdicts = "\n".join(f"- {escape_markdown(verdict)}" for verdict in self.verdicts())
         return "\n\n".join([verdicts, *map(layout.as_markdown, self.all_tables())]) + "\n"
+
+    def as_html(self) -> str:
+        records, comparisons = self.records, self.report.by_systems
+        return html_page(
+            "report",
+            records.study.name if records else "Pairwise votes",
+            provisional=PROVISIONAL if self.provisional else "",
+            verdicts=self.verdicts(),
+            comparisons=comparisons if len(comparisons) <= _MOST_VERDICTS else [],
+            tables=self.all_tables(),
+            methods=methods_paragraph(records) if records else "",
+        )
 
     def as_latex(self) -> str:
         return (

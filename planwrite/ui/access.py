@@ -1,29 +1,48 @@
-"""The check that each owner page makes for itself."""
+"""The check that each page makes for itself."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NoReturn
 
 import streamlit as st
 
+from planwrite.errors import PlanWriteError
 from planwrite.ui.services import Services, services
-from planwrite.ui.widgets import errors_shown, mount
+from planwrite.ui.visitor import Visitor, identify
+from planwrite.ui.widgets import errors_shown, mount, notice
 
 
-def is_owner() -> bool:
-    return services().owner_key.admits(st.context.cookies)
+def current_visitor() -> Visitor | None:
+    try:
+        return identify(st.context.cookies)
+    except PlanWriteError as error:
+        notice(str(error))
+        st.stop()
+
+
+@contextmanager
+def writer_page() -> Iterator[tuple[Services, Visitor]]:
+    """For the owner or a guest, with errors shown as messages. Anyone else finds it locked."""
+    visitor = current_visitor() or _lock()
+    with errors_shown():
+        yield services(), visitor
 
 
 @contextmanager
 def owner_page() -> Iterator[Services]:
-    """The services for the owner, with errors shown as messages; a locked page for anyone else."""
-    if not is_owner():
-        st.title("PlanWrite is locked", anchor=False)
-        st.markdown(
-            "This page needs the owner key. Open the link that PlanWrite printed in the terminal "
-            "when it started, or paste that link or its key here. The key is also in the file "
-            "`owner-key` in PlanWrite's data folder, unless `PLANWRITE_OWNER_KEY` sets it."
-        )
-        mount("unlock", key="unlock")
-        st.stop()
-    with errors_shown():
-        yield services()
+    with writer_page() as (app, visitor):
+        if not visitor.is_owner:
+            _lock()
+        yield app
+
+
+def _lock() -> NoReturn:
+    st.title("PlanWrite is locked", anchor=False)
+    st.markdown(
+        "This page needs the owner key. Open the link that PlanWrite printed in the terminal "
+        "when it started, or paste that link or its key here. The key is also in the file "
+        "`owner-key` in PlanWrite's data folder, unless `PLANWRITE_OWNER_KEY` sets it."
+    )
+    mount("unlock", key="unlock")
+    st.markdown("If you came by a guest link, it has been revoked or does not reach this page.")
+    st.stop()

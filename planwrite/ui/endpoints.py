@@ -10,11 +10,11 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from planwrite.errors import PlanWriteError
+from planwrite.errors import NotFoundError, PlanWriteError
 from planwrite.store.database import StorageError
-from planwrite.store.drafts import NoSuchDraftError
 from planwrite.ui.gate import is_own_origin
 from planwrite.ui.services import services
+from planwrite.ui.visitor import Visitor, identify
 
 _LARGEST_BODY = 100_000
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
@@ -35,7 +35,7 @@ def for_anyone(handler: Handler) -> Endpoint:
             return await run_in_threadpool(handler, request, body)
         except ClientDisconnect:
             return _refusal(400, "The request was cut short.")
-        except NoSuchDraftError as error:
+        except NotFoundError as error:
             return _refusal(404, str(error))
         except StorageError as error:
             return _refusal(503, str(error))
@@ -52,6 +52,17 @@ def for_owner(handler: Handler) -> Endpoint:
         return await for_anyone(handler)(request)
 
     return endpoint
+
+
+def for_writers(handler: Callable[[Request, bytes, Visitor], Response]) -> Endpoint:
+    """The owner and guests. The handler must keep a guest to what is theirs."""
+
+    def checked(request: Request, body: bytes) -> Response:
+        if is_own_origin(request) and (visitor := identify(request.cookies)):
+            return handler(request, body, visitor)
+        return _refusal(403, "This needs the owner key, or a guest link that has not been revoked.")
+
+    return for_anyone(checked)
 
 
 def parse(shape: TypeAdapter[Parsed], body: bytes) -> Parsed:

@@ -1,5 +1,6 @@
-"""Checks on every request: the origin of a websocket, and a key in a link."""
+"""Checks on every request: the origin of a websocket, a key in a link, and who may send files."""
 
+import re
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 from starlette.requests import HTTPConnection, Request
@@ -12,6 +13,9 @@ from planwrite.ui.services import services
 
 _A_YEAR = 365 * 24 * 3600
 _LONGEST_KEY = 4096
+_SECRETS = {"key", "guest"}
+_OWNER_FILES = re.compile(r"/_stcore/upload_file/|(?<!/static)/media/")
+"""Streamlit takes uploads from anyone with a page open, and gives its downloads to anyone."""
 
 
 class Gate:
@@ -22,8 +26,12 @@ class Gate:
         handler = self._app
         if scope["type"] == "websocket" and not is_own_origin(HTTPConnection(scope)):
             handler = WebSocketClose(1008)
-        elif scope["type"] == "http" and "key" in HTTPConnection(scope).query_params:
-            handler = _trade_key_for_cookie(HTTPConnection(scope))
+        elif scope["type"] == "http":
+            connection = HTTPConnection(scope)
+            if connection.query_params.keys() & _SECRETS:
+                handler = _trade_key_for_cookie(connection)
+            elif _OWNER_FILES.search(scope["path"]) and not _is_owner(connection):
+                handler = Response(status_code=403)
         await handler(scope, receive, send)
 
 
@@ -42,21 +50,38 @@ async def unlock(request: Request) -> Response:
     attempts = [pasted, *parse_qs(pasted.partition("?")[2]).get("key", [])]
     if not any(map(services().owner_key.matches, attempts)):
         return Response(status_code=403)
-    return _remember(request, Response(status_code=204))
+    return _remember_owner(request, Response(status_code=204))
 
 
 def _trade_key_for_cookie(connection: HTTPConnection) -> Response:
     """The key leaves the address bar, so that a copied link or a screenshot cannot leak it."""
-    rest = urlencode([pair for pair in connection.query_params.multi_items() if pair[0] != "key"])
+    rest = urlencode(
+        [pair for pair in connection.query_params.multi_items() if pair[0] not in _SECRETS]
+    )
     page = connection.url.path.rpartition("/")[2]
     response = RedirectResponse(f"./{page}?{rest}".rstrip("?"), status_code=303)
-    if services().owner_key.matches(connection.query_params["key"]):
-        _remember(connection, response)
+    key, token = services().owner_key, connection.query_params.get("guest", "")
+    if key.matches(connection.query_params.get("key", "")):
+        _remember_owner(connection, response)
+    elif token.isascii() and token.isalnum():
+        _set_cookie(connection, response, key.guest_cookie_name, token)
     return response
 
 
-def _remember(connection: HTTPConnection, response: Response) -> Response:
+def _is_owner(connection: HTTPConnection) -> bool:
+    return services().owner_key.admits(connection.cookies)
+
+
+def _remember_owner(connection: HTTPConnection, response: Response) -> Response:
     key = services().owner_key
-    secure = connection.url.scheme == "https"
-    response.set_cookie(key.cookie_name, key.cookie_value, _A_YEAR, httponly=True, secure=secure)
+    _set_cookie(connection, response, key.cookie_name, key.cookie_value)
     return response
+
+
+def _set_cookie(connection: HTTPConnection, response: Response, name: str, value: str) -> None:
+    """Behind a proxy, it is kept from the host's other applications, and from plain HTTP."""
+    public = urlsplit(settings.public_url())
+    is_public = connection.headers.get("host") == public.netloc
+    path = f"{public.path}/" if is_public else "/"
+    secure = "https" in (connection.url.scheme, is_public and public.scheme)
+    response.set_cookie(name, value, _A_YEAR, path=path, httponly=True, secure=secure)

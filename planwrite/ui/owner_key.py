@@ -16,6 +16,7 @@ class OwnerKey:
         self.secret = secret
         # Browsers share cookies between ports, so servers with different keys need their own.
         self.cookie_name = f"planwrite_owner_{self._derive('name')[:8]}"
+        self.guest_cookie_name = self.cookie_name.replace("owner", "guest")
         self.cookie_value = self._derive("value")
 
     @staticmethod

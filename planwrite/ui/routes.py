@@ -7,6 +7,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from planwrite.ui.comparison_routes import comparison_routes
 from planwrite.ui.draft_routes import draft_routes
 from planwrite.ui.gate import unlock
 from planwrite.ui.study_routes import study_routes
@@ -16,6 +17,7 @@ def routes() -> list[BaseRoute]:
     return [
         Route("/api/unlock", unlock, methods=["POST"]),
         *draft_routes(),
+        *comparison_routes(),
         *study_routes(),
         Mount("/frontend", _Revalidated(directory=Path(__file__).parent / "frontend")),
     ]

@@ -60,8 +60,9 @@ async def _lifespan(_app: st.App) -> AsyncIterator[None]:
 def _allow_own_hosts(address: str) -> None:
     hosts = [*st.get_option("server.allowedHosts"), address]
     if public := settings.public_url():
-        hosts.append(urlsplit(public).hostname)
-        config.set_option("server.corsAllowedOrigins", [public])
+        parts = urlsplit(public)
+        hosts.append(parts.hostname)
+        config.set_option("server.corsAllowedOrigins", [f"{parts.scheme}://{parts.netloc}"])
     if address in _EVERY_ADDRESS:
         links = [link for card in psutil.net_if_addrs().values() for link in card]
         hosts += [link.address for link in links if link.family == socket.AF_INET]

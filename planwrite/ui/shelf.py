@@ -10,7 +10,9 @@ from planwrite.writing.actions import Control
 _PREVIEW = 240
 
 
-def draft_card(database: Database, entry: library.Entry, *, deleted: bool) -> None:
+def draft_card(
+    database: Database, entry: library.Entry, guest_id: str | None, *, deleted: bool
+) -> None:
     draft = entry.draft
     written = [sentence.text for _, sentence in draft.slots if sentence.text]
     preview = " ".join(written) or " → ".join(beat.cue for beat in draft.beats if beat.cue)
@@ -32,7 +34,7 @@ def draft_card(database: Database, entry: library.Entry, *, deleted: bool) -> No
             if st.button("Open", key=f"open-{entry.id}", type="primary"):
                 st.switch_page("pages/write.py", query_params={"draft": entry.id})
             if st.button("Duplicate", key=f"duplicate-{entry.id}"):
-                library.duplicate(database, entry.id)
+                library.duplicate(database, entry.id, guest_id)
                 st.rerun()
             if st.button("Delete", key=f"delete-{entry.id}"):
                 act(database, entry.id, Control("trash"))

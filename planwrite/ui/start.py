@@ -3,8 +3,9 @@
 import streamlit as st
 
 from planwrite.models.checkpoint import Checkpoint
-from planwrite.story import SCHEMAS, Schema
+from planwrite.story import SCHEMA_CAPTIONS, SCHEMAS
 from planwrite.text.limits import MAX_SENTENCES
+from planwrite.ui.visitor import Visitor
 from planwrite.ui.widgets import checkpoint_choice
 from planwrite.writing.draft import Draft
 from planwrite.writing.model_traits import checkpoint_of
@@ -17,12 +18,6 @@ from planwrite.writing.starting import (
 )
 from planwrite.writing.style import new_style
 
-_SCHEMA_CAPTIONS: dict[Schema, str] = {
-    "static": "Plan a word for every sentence, then write",
-    "dynamic": "One word, one sentence, turn by turn",
-    "outline": "Sketch the plot, then tell it at length",
-    "direct": "No plan at all",
-}
 _FIND: dict[PastedPlan, str] = {
     "storyline": "Find its storyline",
     "abstract": "Find its outline",
@@ -30,9 +25,9 @@ _FIND: dict[PastedPlan, str] = {
 }
 
 
-def title_form() -> tuple[Draft, bool] | None:
+def title_form(visitor: Visitor) -> tuple[Draft, bool] | None:
     """Once submitted: the draft, and whether the model should take the first turn."""
-    model = checkpoint_choice("Model")
+    model = checkpoint_choice("Model") if visitor.is_owner else ""
     checkpoint = checkpoint_of(model)
     with st.form("start", border=False):
         title = st.text_input("Title or prompt", placeholder="The Spare Key")
@@ -40,7 +35,7 @@ def title_form() -> tuple[Draft, bool] | None:
             "Schema",
             schemas := (checkpoint.schema,) if checkpoint else SCHEMAS,
             format_func=str.capitalize,
-            captions=[_SCHEMA_CAPTIONS[schema] for schema in schemas],
+            captions=[SCHEMA_CAPTIONS[schema] for schema in schemas],
         )
         sentences = st.number_input(
             "Sentences",
@@ -66,8 +61,8 @@ def title_form() -> tuple[Draft, bool] | None:
     return new_draft(title, schema, sentences=sentences, model=model, style=style), begin
 
 
-def paste_form() -> Draft | None:
-    model = checkpoint_choice("Model to go on with")
+def paste_form(visitor: Visitor) -> Draft | None:
+    model = checkpoint_choice("Model to go on with") if visitor.is_owner else ""
     with st.form("paste", border=False):
         title = st.text_input("Story title", placeholder="Untitled")
         text = st.text_area("Story", height=220, placeholder=f"Up to {MAX_SENTENCES} sentences")

@@ -54,6 +54,11 @@ def notice(text: str, icon: str = ":orange[:material/warning:]") -> None:
         st.text(text, width="stretch")
 
 
+def own_address() -> str:
+    """Where this browser reaches the app, from a page other than the first."""
+    return (st.context.url or "").partition("?")[0].rstrip("/").rpartition("/")[0]
+
+
 def plain_title(text: str) -> None:
     st.html(f"<h1 style='margin: 0'>{html.escape(text)}</h1>")
 

@@ -1,11 +1,14 @@
-"""A draft as text, Markdown or JSON."""
+"""A draft as text, Markdown, a web page or JSON."""
 
 import json
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 
 from planwrite.text.escaping import escape_markdown
+from planwrite.text.html_page import html_page
 from planwrite.text.words import words
+from planwrite.writing.card import card_of
 from planwrite.writing.draft import Draft
 
 FORMAT_VERSION = 1
@@ -32,6 +35,19 @@ def as_markdown(draft: Draft) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def as_html(draft: Draft) -> str:
+    versions = [sentence.version for _, sentence in draft.slots if sentence.text]
+    models = dict.fromkeys(model_label(v.model) for v in versions if v.author != "person")
+    is_shared = bool(models) and any(version.author != "model" for version in versions)
+    credit = {"models": " and ".join(models), "is_shared": is_shared}
+    return html_page("story", draft.title, card=card_of(draft), **credit)
+
+
+def model_label(name: str) -> str:
+    """For other people to read: a folder's path says who and where its owner is."""
+    return Path(name).name if Path(name).is_absolute() or name.startswith("~") else name
+
+
 def as_json(draft: Draft) -> str:
     versions = [sentence.version for _, sentence in draft.slots]
     models = Counter(v.model for v in versions if v.author != "person")
@@ -47,6 +63,7 @@ def as_json(draft: Draft) -> str:
 FORMATS: dict[str, Callable[[Draft], str]] = {
     "txt": as_text,
     "md": as_markdown,
+    "html": as_html,
     "json": as_json,
 }
 

@@ -1,13 +1,17 @@
-"""The models that the worker can reach: one on this machine, and any on the server."""
+"""The models that the worker can reach: one large one here, a few small ones, and a server's."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from planwrite import settings
 from planwrite.story import CoWriter
 from planwrite.writing.lease import Interrupted
 from planwrite.writing.model_slot import ModelSlot, ModelStatus, is_remote
+from planwrite.writing.model_traits import is_small_checkpoint
+
+_SMALL_MODELS = 4
 
 
 class ModelPool:
@@ -15,6 +19,7 @@ class ModelPool:
         self._local, self._closing = local, closing
         # A server takes no memory here, so using one does not unload the local model.
         self._servers: dict[str, ModelSlot] = {}
+        self._small = lru_cache(_SMALL_MODELS)(lambda _name: ModelSlot())
         self._expected = ""
 
     def expect(self, name: str) -> None:
@@ -25,7 +30,7 @@ class ModelPool:
         return self._slot_for(name).status_of(name)
 
     def is_loaded_here(self, name: str) -> bool:
-        return self._local.status_of(name).stage == "ready"
+        return not is_remote(name) and self.status_of(name).stage == "ready"
 
     def would_unload_another(self, name: str) -> bool:
         status = self._slot_for(name).status
@@ -53,4 +58,7 @@ class ModelPool:
             yield writer
 
     def _slot_for(self, name: str) -> ModelSlot:
-        return self._servers.setdefault(name, ModelSlot()) if is_remote(name) else self._local
+        if is_remote(name):
+            return self._servers.setdefault(name, ModelSlot())
+        # Side by side with the large model, a checkpoint would have it reloaded at every step.
+        return self._small(name) if is_small_checkpoint(name) else self._local

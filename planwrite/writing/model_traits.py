@@ -6,12 +6,21 @@ from planwrite import settings
 from planwrite.errors import PlanWriteError
 from planwrite.models.checkpoint import Checkpoint, checkpoint_at
 
+_SMALL_BYTES = 800_000_000
+
 
 def checkpoint_of(model: str) -> Checkpoint | None:
     """A damaged one counts as none here. Loading it will say what is wrong."""
     with suppress(PlanWriteError):
         return checkpoint_at(model or settings.default_model())
     return None
+
+
+def is_small_checkpoint(model: str) -> bool:
+    checkpoint = checkpoint_of(model)
+    if not checkpoint or (checkpoint.subword and checkpoint.subword.lora_rank):
+        return False
+    return sum(path.stat().st_size for path in checkpoint.folder.glob("weights-*")) < _SMALL_BYTES
 
 
 def lacks_word(model: str, keyword: str) -> bool:

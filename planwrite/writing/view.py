@@ -3,7 +3,6 @@
 from collections import defaultdict
 from typing import Any
 
-from planwrite.models.catalogue import find_checkpoints
 from planwrite.store.database import Database
 from planwrite.store.jobs import JobRecord
 from planwrite.text.forms import find_keyword
@@ -25,12 +24,12 @@ def view(database: Database, draft_id: str, known_version: int | None = None) ->
             "version": version,
             "model": stored.draft.model,
             "draft": None if version == known_version else _draft(stored),
-            "work": _work(stored.draft, jobs),
+            "work": work_in_hand(stored.draft, jobs),
             "error": next((job.error for job in jobs if job.error), None),
         }
 
 
-def _work(draft: Draft, jobs: list[JobRecord]) -> View:
+def work_in_hand(draft: Draft, jobs: list[JobRecord]) -> View:
     """What the model is doing, or about to do, for each field."""
     work = {}
     for job in sorted((job for job in jobs if not job.error), key=lambda job: bool(job.lease)):
@@ -58,7 +57,6 @@ def _draft(stored: StoredDraft) -> View:
         "tone": draft.style.tone,
         "characters": "; ".join(draft.style.characters),
         "avoid": ", ".join(draft.style.avoid),
-        "checkpoints": [str(c.folder) for c in find_checkpoints() if c.schema == draft.schema],
         "deleted": record.deleted_at is not None,
         "undo": record.label,
         "redo": redo[1] if redo else "",

@@ -75,6 +75,7 @@ class Worker:
             job = transaction.jobs.claim(background=time.monotonic() >= self._studies_wait_until)
         if job is None:
             return False
+        self.wake()  # Jobs often come several at a time.
         self._note_request(job)
         try:
             with Lease(self._database, job, self._closing) as lease:

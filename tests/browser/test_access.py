@@ -19,8 +19,9 @@ def add_secret(server):
     return draft_id
 
 
-@pytest.mark.parametrize("launcher", ["planwrite", "streamlit"])
-@pytest.mark.parametrize("name", OWNER_PAGES)
+@pytest.mark.parametrize(
+    ("name", "launcher"), [*((name, "streamlit") for name in OWNER_PAGES), ("write", "planwrite")]
+)
 def test_a_page_is_locked_as_the_first_request(tmp_path, tiny_model, page, name, launcher):
     with Server(tmp_path, tiny_model, launcher) as server:
         page.goto(f"{server.url}/{name}?draft={add_secret(server)}")

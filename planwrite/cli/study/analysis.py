@@ -14,8 +14,8 @@ from planwrite.cli.study.common import (
 from planwrite.errors import PlanWriteError
 from planwrite.votes import Vote
 
-_FORMATS = ("csv", "jsonl", "all", "stories", "markdown", "latex", "methods")
-_BY_SUFFIX = {".jsonl": "jsonl", ".md": "markdown", ".tex": "latex"}
+_FORMATS = ("csv", "jsonl", "all", "stories", "html", "markdown", "latex", "methods")
+_BY_SUFFIX = {".jsonl": "jsonl", ".html": "html", ".md": "markdown", ".tex": "latex"}
 
 
 def add_commands(commands: Commands) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from planwrite.cli.study.common import Commands, add_command, named_study, open_database
+from planwrite.errors import PlanWriteError
 
 if TYPE_CHECKING:
     from planwrite.store.database import Database
@@ -23,9 +24,23 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("rater", metavar="RATER", help="a pseudonym, label or Prolific ID")
         if run is exclude:
             parser.add_argument("--reason", required=True)
+    parser = add_command(commands, "erase", erase)
+    parser.add_argument("rater", metavar="RATER", help="a pseudonym, label or Prolific ID")
+    parser.add_argument("--for-good", action="store_true", help="confirm: this cannot be undone")
     add_command(commands, "prolific", prolific).add_argument("file", type=Path, metavar="FILE")
     add_command(commands, "close", close)
     add_command(commands, "reopen", reopen)
+
+
+def erase(arguments: argparse.Namespace) -> None:
+    """Delete a rater's judgments, name and Prolific ID."""
+    from planwrite.study.erasure import erase_rater, what_remains
+
+    if not arguments.for_good:
+        raise PlanWriteError("Erasing cannot be undone. Add --for-good to go ahead.")
+    database, study = named_study(arguments)
+    erase_rater(database, study.id, arguments.rater)
+    print(what_remains(), file=sys.stderr)
 
 
 def list_studies(_arguments: argparse.Namespace) -> None:

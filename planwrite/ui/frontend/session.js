@@ -113,7 +113,7 @@ export class Session {
       return;
     }
     this.trouble = "";
-    if (response.ok) this.state = { ...body, draft: body.draft ?? this.state.draft };
+    if (response.ok) this.state = { ...this.state, ...body, draft: body.draft ?? this.state.draft };
     if (!request) return;
     const { kind, target, text } = request.action;
     if (kind === "type") {

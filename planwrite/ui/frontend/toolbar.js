@@ -3,8 +3,9 @@
 import { apiUrl, button, element } from "./dom.js";
 import { iconButton } from "./icons.js";
 import { openMenu, openPanel } from "./menu.js";
+import { openReplay } from "./replay.js";
 
-const EXPORTS = { Text: "txt", Markdown: "md", JSON: "json" };
+const EXPORTS = { Text: "txt", Markdown: "md", "Web page": "html", JSON: "json" };
 
 export function toolbarView(session) {
   const undo = iconButton("undo", "Undo", () => session.send({ kind: "undo" }));
@@ -13,9 +14,10 @@ export function toolbarView(session) {
   const summary = element("span.summary");
   const settings = button("Settings", () => openPanel(settings, settingsForm(session)), ".quiet");
   const exports = button("Export", () => openMenu(exports, exportEntries(session)), ".quiet");
+  const replay = button("Replay", async () => (await session.saved()) && openReplay(replay, session.draftId), ".quiet");
   const fresh = element("a.quiet", { href: "./" }, "New story");
   return {
-    root: element("div.toolbar", {}, undo, redo, saved, summary, settings, exports, fresh),
+    root: element("div.toolbar", {}, undo, redo, saved, summary, replay, settings, exports, fresh),
     update({ draft }) {
       undo.disabled = !draft.undo && !session.saving;
       redo.disabled = !draft.redo;
@@ -41,7 +43,7 @@ function exportEntries(session) {
 }
 
 function settingsForm(session) {
-  const { draft, model } = session.state;
+  const { draft, model, checkpoints } = session.state;
   const setting = (name, label, hint, attributes) => {
     const onchange = ({ target }) => {
       if (!target.reportValidity()) return;
@@ -71,9 +73,9 @@ function settingsForm(session) {
     setting("seed", "Seed", "The same seed and the same steps give the same story.", {
       type: "number", min: 0, max: 2 ** 32 - 1, required: true, value: draft.seed,
     }),
-    setting("model", "Model", "A checkpoint, a causal model's name or folder, or server:NAME.", {
+    checkpoints && setting("model", "Model", "A checkpoint, a causal model's name or folder, or server:NAME.", {
       type: "text", placeholder: "The default model", value: model, list: "checkpoints",
     }),
-    element("datalist", { id: "checkpoints" }, draft.checkpoints.map((value) => element("option", { value }))),
+    checkpoints && element("datalist", { id: "checkpoints" }, checkpoints.map((value) => element("option", { value }))),
   ];
 }

@@ -1,17 +1,16 @@
 """A launched study: its links, its raters and its results."""
 
-from urllib.parse import urlsplit
-
 import streamlit as st
 
 from planwrite.store.database import Database
 from planwrite.study import exclusion, setup
+from planwrite.study.erasure import erase_rater, what_remains
 from planwrite.study.links import UNCAPPED, Links, invite
 from planwrite.study.records import Records, read_records
 from planwrite.study.results import rater_table
 from planwrite.ui.studies.design_form import DesignForm
 from planwrite.ui.studies.results import export_section, results_section
-from planwrite.ui.widgets import as_source, errors_shown, notice, show_table
+from planwrite.ui.widgets import as_source, errors_shown, notice, own_address, show_table
 
 
 def follow_study(database: Database, study_id: str) -> None:
@@ -43,8 +42,7 @@ def _progress(database: Database, records: Records) -> None:
 
 
 def _links(database: Database, records: Records) -> None:
-    address = urlsplit(st.context.url or "")
-    links, study = Links(f"{address.scheme}://{address.netloc}"), records.study
+    links, study = Links(own_address()), records.study
     if links.caveat:
         notice(links.caveat)
     shown = {"Open link": links.open(study), "For Prolific": links.prolific(study)}
@@ -85,10 +83,17 @@ def _raters(database: Database, records: Records) -> None:
             exclusion.include(database, study_id, who)
         if excluding or including:
             st.rerun()
+    with st.expander("Erase a rater's data"), st.form("erase", border=False), errors_shown():
+        st.markdown("This deletes their judgments, name and Prolific ID, and cannot be undone.")
+        who = st.text_input("Their pseudonym, name or Prolific ID")
+        if st.form_submit_button("Erase for good"):
+            erase_rater(database, study_id, who.strip())
+            st.session_state["raters-told"] = what_remains()
+            st.rerun()
     file = st.file_uploader("Prolific's export, to exclude returned and rejected submissions")
     if file and st.button("Apply the export"):
         done = exclusion.apply_prolific_export(database, study_id, as_source(file))
-        st.session_state["prolific"] = "\n".join(done)
+        st.session_state["raters-told"] = "\n".join(done)
         st.rerun()
-    if told := st.session_state.pop("prolific", ""):
+    if told := st.session_state.pop("raters-told", ""):
         st.text(told)

@@ -1,0 +1,82 @@
+"""A real server in its own process, and light clients that resend as the pages do."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from typing import Any
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
+
+from planwrite.store.database import Database
+from planwrite.ui.owner_key import OwnerKey
+
+_PATIENCE_SECONDS = 300
+_KEY = "benchmark"
+
+
+class LiveServer:
+    def __init__(self, home: str, model: str = "") -> None:
+        self.database = Database(Path(home) / "planwrite.db")
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url, self.resent = f"http://127.0.0.1:{self.port}", 0
+        own = {
+            "HOME": home,
+            "MODEL": model,
+            "OWNER_KEY": _KEY,
+            "DATABASE_URL": "",
+            "PUBLIC_URL": "",
+        }
+        self._environment = os.environ | {f"PLANWRITE_{name}": own[name] for name in own}
+
+    def start(self) -> None:
+        command = [sys.executable, "-m", "planwrite", "app", "--no-browser", f"--port={self.port}"]
+        self.process = subprocess.Popen(command, env=self._environment, stdout=subprocess.DEVNULL)
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def ask(self, path: str, body: object = None, guest: str = "") -> dict[str, Any]:
+        """Sends until the server answers, and raises if it refuses."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            try:
+                with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+                    method, content = ("POST", json.dumps(body)) if body else ("GET", None)
+                    connection.request(method, f"/api/{path}", content, _cookie(guest))
+                    response = connection.getresponse()
+                    answer = dict(json.load(response))
+            except (OSError, HTTPException, ValueError):
+                self.resent += 1
+                time.sleep(0.3)
+                continue
+            if response.status != 200:
+                raise RuntimeError(f"{path} was refused: {answer}")
+            return answer
+        raise TimeoutError("The server did not come back.")
+
+    @contextmanager
+    def page_open(self, name: str, query: str, guest: str = "") -> Iterator[None]:
+        """Runs a page over Streamlit's websocket, and holds its session as a tab would."""
+        request = BackMsg()
+        request.rerun_script.page_name, request.rerun_script.query_string = name, query
+        stream = f"ws://127.0.0.1:{self.port}/_stcore/stream"
+        with connect(stream, additional_headers=_cookie(guest), proxy=None, max_queue=None) as tab:
+            tab.send(request.SerializeToString())
+            while not ForwardMsg.FromString(tab.recv(120, False)).HasField("script_finished"):
+                pass
+            yield
+
+
+def _cookie(guest: str) -> dict[str, str]:
+    return {"Cookie": f"{OwnerKey(_KEY).guest_cookie_name}={guest}"} if guest else {}

@@ -1,0 +1,139 @@
+"""Start a comparison, and what can then be done with it."""
+
+import copy
+import random
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from planwrite.corpus.titles import TitleRow
+from planwrite.demo.comparison import EQUAL, Column, Comparison, open_comparison
+from planwrite.errors import PlanWriteError
+from planwrite.store.comparisons import ComparisonRecord
+from planwrite.store.database import Database
+from planwrite.story import Schema
+from planwrite.study import setup
+from planwrite.study.design import new_design
+from planwrite.study.sources import to_generate
+from planwrite.writing import editing
+from planwrite.writing.schemas import steps_for
+from planwrite.writing.starting import new_draft, random_seed
+from planwrite.writing.stored import StoredDraft
+
+MOST_SYSTEMS = 4
+MOST_COLUMNS = 8
+MOST_SENTENCES = 12
+_LISTED = 20
+
+
+@dataclass(frozen=True)
+class System:
+    schema: Schema
+    model: str = ""
+
+
+def start(
+    database: Database,
+    title: str,
+    systems: Mapping[str, System],
+    guest_id: str | None = None,
+    *,
+    sentences: int = 5,
+    is_blind: bool = False,
+) -> str:
+    if not 2 <= len(systems) <= MOST_SYSTEMS:
+        raise PlanWriteError(f"A comparison has 2 to {MOST_SYSTEMS} systems. Choose that many.")
+    if sentences > MOST_SENTENCES:
+        raise PlanWriteError(f"Stories side by side have at most {MOST_SENTENCES} sentences.")
+    comparison_id, seed, columns = uuid.uuid4().hex, random_seed(), []
+    drafts = {
+        name: new_draft(title, own.schema, sentences=sentences, seed=seed, model=own.model)
+        for name, own in systems.items()
+    }
+    with database.transaction() as transaction:
+        for name in random.sample(list(drafts), len(drafts)) if is_blind else drafts:
+            draft = drafts[name]
+            stored = StoredDraft.create(transaction, draft, guest_id, comparison_id=comparison_id)
+            stored.queue(steps_for(draft, "finish"))
+            columns.append(Column(stored.id, name))
+        comparison = Comparison(draft.title, seed, sentences, columns, is_blind)
+        transaction.comparisons.add(
+            ComparisonRecord(comparison_id, guest_id, comparison.to_document())
+        )
+    return comparison_id
+
+
+def recent(database: Database, guest_id: str | None) -> dict[str, Comparison]:
+    with database.transaction(reading=True) as transaction:
+        records = transaction.comparisons.newest(guest_id, _LISTED)
+    return {record.id: Comparison.from_document(record.document) for record in records}
+
+
+def vote(database: Database, comparison_id: str, guest_id: str | None, column: int) -> None:
+    """The first vote stands: after it, the systems are known."""
+    with open_comparison(database, comparison_id, guest_id) as stored:
+        if stored.comparison.is_hidden:
+            stored.require_finished()
+            stored.comparison.vote = "" if column == EQUAL else stored.draft(column).id
+            stored.save()
+
+
+def change_plan(
+    database: Database, comparison_id: str, guest_id: str | None, column: int, part: int, text: str
+) -> None:
+    """Adds a copy beside the story. All is the same, the seed too, up to the changed part."""
+    with open_comparison(database, comparison_id, guest_id) as stored:
+        stored.require_revealed()
+        origin, columns = stored.draft(column), stored.comparison.columns
+        draft = copy.deepcopy(origin.draft)
+        if draft.schema == "direct" or not 0 <= part < len(draft.beats):
+            raise PlanWriteError("That story has no such part in its plan. Reload the page.")
+        if not all(sentence.text for _, sentence in draft.slots):
+            raise PlanWriteError("That story is not finished. Wait for it.")
+        beat, old = draft.beats[part], draft.beats[part].cue
+        editing.type_text(draft, beat.id, text, old)
+        if beat.cue in ("", old):
+            raise PlanWriteError("The plan is as it was. Type something new in its place.")
+        change = f"“{old}” became “{beat.cue}”"
+        if any((own.changed_from, own.change) == (origin.id, change) for own in columns):
+            return
+        if len(columns) >= MOST_COLUMNS:
+            raise PlanWriteError(f"A comparison has at most {MOST_COLUMNS} stories. Start another.")
+        changed = StoredDraft.create(
+            stored.transaction, draft, stored.guest_id, comparison_id=stored.id
+        )
+        changed.queue(steps_for(draft, "rewrite_onward", beat.sentences[0].id))
+        columns.insert(column + 1, Column(changed.id, columns[column].name, origin.id, change))
+        stored.save()
+
+
+def open_as_draft(database: Database, comparison_id: str, guest_id: str | None, column: int) -> str:
+    with open_comparison(database, comparison_id, guest_id) as stored:
+        stored.require_revealed()
+        return StoredDraft.create(stored.transaction, stored.draft(column).draft, guest_id).id
+
+
+def retry(database: Database, comparison_id: str, guest_id: str | None) -> None:
+    with open_comparison(database, comparison_id, guest_id) as stored:
+        for own in stored.drafts():
+            own.transaction.jobs.retry(own.id)
+
+
+def delete(database: Database, comparison_id: str, guest_id: str | None) -> None:
+    with open_comparison(database, comparison_id, guest_id) as stored:
+        stored.transaction.comparisons.delete(stored.id)
+
+
+def grow_into_study(database: Database, comparison_id: str, name: str, titles: list[str]) -> str:
+    """The same systems, seed and length, for this title and more. Changed copies stay behind."""
+    with open_comparison(database, comparison_id, None, reading=True) as stored:
+        stored.require_revealed()
+        comparison, drafts = stored.comparison, [own.draft for own in stored.drafts()]
+    rows = [TitleRow(n, t) for n, t in enumerate([comparison.title, *titles]) if t.strip()]
+    settings = {"sentences": comparison.sentences, "seed": comparison.seed}
+    batches = [
+        to_generate(column.name, draft.schema, rows, None, model=draft.model, **settings)
+        for column, draft in zip(comparison.columns, drafts, strict=True)
+        if not column.changed_from
+    ]
+    return setup.create(database, name, new_design(), batches)

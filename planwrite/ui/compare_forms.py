@@ -1,0 +1,73 @@
+"""The forms of the Compare page."""
+
+import re
+
+import streamlit as st
+
+from planwrite.demo import comparing
+from planwrite.demo.comparing import MOST_SENTENCES, System
+from planwrite.models.catalogue import find_checkpoints
+from planwrite.store.database import Database
+from planwrite.story import SCHEMAS
+from planwrite.ui.visitor import Visitor
+from planwrite.writing.model_traits import checkpoint_of
+from planwrite.writing.starting import DEFAULT_SENTENCES
+
+_USUAL = ("Static", "Outline", "Direct")
+
+
+def comparison_form(database: Database, visitor: Visitor, title: str) -> str | None:
+    systems = _systems(visitor)
+    with st.form("compare", border=False):
+        title = st.text_input("Title or prompt", title, placeholder="The Spare Key")
+        usual = [name for name in _USUAL if name in systems]
+        chosen = st.pills("Systems", list(systems), selection_mode="multi", default=usual)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            length = st.number_input("Sentences", 1, MOST_SENTENCES, DEFAULT_SENTENCES, width=160)
+            openly = st.form_submit_button("Write side by side", type="primary")
+            blind = st.form_submit_button("Write blind, then vote")
+    if not (openly or blind):
+        return None
+    picked = {name: systems[name] for name in chosen}
+    return comparing.start(
+        database, title, picked, visitor.guest_id, sentences=length, is_blind=blind
+    )
+
+
+def recent_comparisons(database: Database, visitor: Visitor) -> str | None:
+    chosen, recent = None, comparing.recent(database, visitor.guest_id)
+    if recent:
+        st.subheader("Earlier comparisons", anchor=False)
+    for comparison_id, comparison in recent.items():
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.text(comparison.title[:120], width="stretch")
+            if st.button("Open", key=f"open-{comparison_id}"):
+                chosen = comparison_id
+            with st.popover("Delete", key=f"deleting-{comparison_id}"):
+                if st.button("Delete it for good", key=f"delete-{comparison_id}"):
+                    comparing.delete(database, comparison_id, visitor.guest_id)
+                    st.rerun()
+    return chosen
+
+
+def study_form(database: Database, comparison_id: str) -> str | None:
+    with st.expander("Grow this into a study"), st.form("grow", border=False):
+        st.markdown("The same systems write for more titles, and other people rate them blind.")
+        name = st.text_input("Study name")
+        titles = st.text_area("More titles, one a line")
+        if st.form_submit_button("Create the study", type="primary"):
+            return comparing.grow_into_study(database, comparison_id, name, titles.splitlines())
+    return None
+
+
+def _systems(visitor: Visitor) -> dict[str, System]:
+    default = checkpoint_of("")
+    schemas = (default.schema,) if default else SCHEMAS
+    systems = {schema.capitalize(): System(schema) for schema in schemas}
+    for checkpoint in find_checkpoints() if visitor.is_owner else []:
+        # A label is Markdown, and becomes a system's name in a study.
+        name = re.sub(r"[\W_]+", "-", checkpoint.folder.name).strip("-")[:30] or checkpoint.system
+        while name.casefold() in map(str.casefold, systems):
+            name += "-2"
+        systems[name] = System(checkpoint.schema, str(checkpoint.folder))
+    return systems

@@ -1,0 +1,49 @@
+"""The Guests page's list, and its form."""
+
+import streamlit as st
+
+from planwrite.store.database import Database
+from planwrite.store.guests import Guest
+from planwrite.study.erasure import what_remains
+from planwrite.study.links import Links
+from planwrite.ui.widgets import notice, own_address
+from planwrite.writing import guests
+
+
+def guest_form(database: Database) -> None:
+    with st.form("guests", border=False, clear_on_submit=True):
+        names = st.text_area("Names, one a line", help="Only you see them.")
+        if st.form_submit_button("Make links", type="primary"):
+            guests.admit(database, names.splitlines())
+
+
+def guest_list(database: Database) -> None:
+    everyone, links = guests.everyone(database), Links(own_address())
+    if told := st.session_state.pop("erased", ""):
+        notice(told, ":green[:material/check:]")
+    if not everyone:
+        st.info("No guests yet. Each gets a link of their own, to their own drafts and the demo.")
+    elif links.caveat:
+        notice(links.caveat)
+    for guest in everyone:
+        _card(database, guest, links)
+
+
+def _card(database: Database, guest: Guest, links: Links) -> None:
+    with st.container(border=True, key=f"guest-{guest.id}"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(guest.name + " (revoked)" * (not guest.token), width="stretch")
+            if guest.token and st.button("Revoke", key=f"revoke-{guest.id}"):
+                guests.revoke(database, guest.name)
+                st.rerun()
+            if not guest.token and st.button("Make a new link", key=f"admit-{guest.id}"):
+                guests.admit(database, [guest.name])
+                st.rerun()
+            with st.popover("Erase", key=f"erasing-{guest.id}"):
+                st.markdown("This deletes their drafts and comparisons, and cannot be undone.")
+                if st.button("Erase for good", key=f"erase-{guest.id}"):
+                    guests.erase(database, guest.name)
+                    st.session_state["erased"] = what_remains()
+                    st.rerun()
+        if guest.token:
+            st.code(links.guest(guest.token), language=None, wrap_lines=True)

@@ -1,0 +1,76 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+from support.server import Server
+
+OURS = {"include": [["[data-testid=stBidiComponentIsolated]"]]}
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory, tiny_model):
+    with Server(tmp_path_factory.mktemp("demo"), tiny_model) as server:
+        yield server
+
+
+def check_accessible(page, within=OURS):
+    """In both themes, which follow the browser's."""
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        page.wait_for_timeout(400)
+        found = Axe().run(page, within).response
+        assert found["passes"]
+        assert [
+            (scheme, fault["id"], node["html"][:120])
+            for fault in found["violations"]
+            if fault["impact"] in ("serious", "critical")
+            for node in fault["nodes"]
+        ] == []
+
+
+def test_a_presenter_votes_changes_a_keyword_replays_and_grows_a_study(
+    demo, page, editor, tmp_path
+):
+    page.goto(demo.link)
+    expect(page.get_by_text("Each sentence keeps its word")).to_be_visible()
+    check_accessible(page)
+    page.get_by_role("link", name="Compare").click()
+    expect(page.get_by_text("One title, several ways")).to_be_visible()
+    editor.box("Title or prompt").fill("<b>The Kite</b>")
+    page.get_by_role("spinbutton", name="Sentences").fill("2")
+    editor.button("Write blind, then vote").click()
+    expect(editor.button("Vote for Story B")).to_be_visible(timeout=180_000)
+    expect(page.locator(".compare mark, .compare .parts")).to_have_count(0)
+    editor.button("Vote for Story B").click()
+    expect(page.locator("article").nth(1)).to_contain_text("your vote")
+    page.reload()
+    expect(page.get_by_role("heading", name="<b>The Kite</b>")).to_be_visible()
+
+    page.locator(".parts.static button").last.click()
+    page.keyboard.type("tarantula\n")
+    changed = page.locator("article").filter(has_text="became “tarantula”")
+    expect(changed.locator(".changed mark")).to_contain_text("arantula")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export as a web page").click()
+    check_accessible(page)
+    download.value.save_as(tmp_path / "sent.html")
+    sent = page.context.new_page()
+    sent.goto((tmp_path / "sent.html").as_uri())
+    expect(sent.locator("section")).to_have_count(4)
+    check_accessible(sent, None)
+    sent.close()
+
+    comparison = page.url
+    changed.get_by_role("button", name="Open as a draft").click()
+    editor.box("Sentence 1").fill("I wrote this one.")
+    editor.button("Replay").click()
+    expect(page.get_by_text("Step 2 of 2: typing")).to_be_visible()
+    expect(page.locator(".replay .prose .by-person")).to_contain_text("I wrote this one.")
+    check_accessible(page)
+    editor.button("Close").click()
+    check_accessible(page)
+
+    page.goto(comparison)
+    page.get_by_text("Grow this into a study").click()
+    editor.box("Study name").fill("Kites")
+    editor.button("Create the study").click()
+    expect(page.get_by_role("heading", name="Kites")).to_be_visible()

@@ -1,0 +1,134 @@
+import pytest
+from support.lab import Lab
+
+from planwrite import PlanWriteError
+from planwrite.cli import main
+from planwrite.demo import comparing
+from planwrite.demo.comparing import System
+from planwrite.store.jobs import GUEST_LANES
+from planwrite.study import setup
+from planwrite.study.erasure import erase_rater
+from planwrite.study.links import invite
+from planwrite.study.records import read_records
+from planwrite.text import limits
+from planwrite.votes import Vote
+from planwrite.writing import guests, library, stored
+from planwrite.writing.starting import new_draft
+from planwrite.writing.worker import LANES
+
+
+def begin(database, guest=None, title="A Walk", sentences=2):
+    draft = new_draft(title, "direct", sentences=sentences)
+    return library.add(database, draft, guest and guest.id, begin=True)
+
+
+def claimed(database):
+    with database.transaction() as transaction:
+        job = transaction.jobs.claim()
+    return job and job.draft_id
+
+
+def titles(database, guest=None):
+    return [entry.draft.title for entry in library.search(database, "", guest and guest.id)[0]]
+
+
+def test_each_person_has_their_own_library(database):
+    ana, bo = guests.admit(database, ["Ana", " Bo ", "", "ANA"])
+    own, anas = begin(database, title="Mine"), begin(database, ana, "Hers")
+    assert [titles(database, who) for who in (None, ana, bo)] == [["Mine"], ["Hers"], []]
+    library.check_access(database, anas, ana.id)
+    for draft_id in (own, anas, "0" * 32):
+        with pytest.raises(PlanWriteError, match="no such draft"):
+            library.check_access(database, draft_id, bo.id)
+
+
+def test_a_revoked_link_never_works_again_and_the_drafts_are_kept(database):
+    [ana] = guests.admit(database, ["Ana"])
+    begin(database, ana)
+    assert guests.admit(database, ["ana"]) == [ana] == [guests.holder_of(database, ana.token)]
+    guests.revoke(database, "ana")
+    assert claimed(database) is None
+    assert guests.holder_of(database, "") is None
+    [again] = guests.admit(database, ["Ana"])
+    assert guests.holder_of(database, ana.token) is None
+    assert titles(database, guests.holder_of(database, again.token)) == ["A Walk"]
+
+
+def test_guests_leave_a_lane_for_the_owner(database):
+    for guest in guests.admit(database, list("abcde")):
+        begin(database, guest), begin(database, guest)
+    running = list(iter(lambda: claimed(database), None))
+    with database.transaction() as transaction:
+        served = {transaction.drafts.get(draft_id).guest_id for draft_id in running}
+    assert len(running) == len(served) == GUEST_LANES < LANES
+    own = begin(database, sentences=50)
+    assert claimed(database) == own
+
+
+def test_a_guest_with_many_short_requests_takes_turns_with_another(desk):
+    eager, patient = guests.admit(desk.database, ["Eager", "Patient"])
+    for _ in range(5):
+        begin(desk.database, eager, "Short", 1)
+    begin(desk.database, patient, "Long", 3)
+    desk.work()
+    assert [place.title for _, place in desk.writer.asked][:6] == ["Short", "Long"] * 3
+
+
+def test_the_queue_and_a_guests_drafts_are_bounded(database, monkeypatch):
+    ana, bo = guests.admit(database, ["Ana", "Bo"])
+    for _ in range(limits.MAX_GUEST_QUEUE):
+        begin(database, ana)
+    with pytest.raises(PlanWriteError, match="You have 12 requests"):
+        begin(database, ana, "Refused")
+    assert "Refused" not in titles(database, ana)
+    monkeypatch.setattr(stored, "MAX_QUEUE", limits.MAX_GUEST_QUEUE)
+    with pytest.raises(PlanWriteError, match="are waiting for the model"):
+        begin(database, bo)
+    begin(database)
+    monkeypatch.setattr(stored, "MAX_GUEST_DRAFTS", limits.MAX_GUEST_QUEUE)
+    with pytest.raises(PlanWriteError, match="A guest can keep"):
+        library.add(database, new_draft("One more"), ana.id)
+
+
+def test_an_erased_guest_is_gone_from_the_files_and_others_stay(desk, tmp_path):
+    database = desk.database
+    gone, stays = guests.admit(database, ["Quillfeather", "Bo"])
+    begin(database, gone, "Zanzibar diary"), begin(database, stays, "Kept story")
+    comparing.start(database, "Zanzibar", {"a": System("static"), "b": System("direct")}, gone.id)
+    desk.work()
+    guests.erase(database, "quillfeather")
+    assert (guests.everyone(database), titles(database, stays)) == ([stays], ["Kept story"])
+    assert (titles(database, gone), comparing.recent(database, gone.id)) == ([], {})
+    content = b"".join(path.read_bytes() for path in tmp_path.glob("test.db*")).lower()
+    assert b"zanzibar" not in content
+    assert b"quillfeather" not in content
+
+
+def test_an_erased_raters_places_are_refilled(database, tmp_path):
+    lab = Lab(database, titles=2, judgments=1, check_every=0)
+    [invited] = invite(database, lab.id, ["Quillfeather"])
+    lab.arrive(rater=invited.token).rate_all()
+    erase_rater(database, lab.id, "Quillfeather")
+    assert lab.records.submitted == []
+    assert b"Quillfeather" not in b"".join(p.read_bytes() for p in tmp_path.glob("test.db*"))
+    with pytest.raises(PlanWriteError, match="does not lead to a study"):
+        lab.arrive(rater=invited.token)
+    lab.arrive().rate_all()
+    assert (len(lab.counted), {vote.rater for vote in lab.records.votes}) == (2, {"r002"})
+
+
+def test_an_imported_rater_can_be_erased(database):
+    votes = [Vote("1", "p", rater, "x", "y", "overall", "a") for rater in ("r001", "r002")]
+    study_id = setup.import_votes(database, "Old", votes)
+    erase_rater(database, study_id, "R001")
+    assert read_records(database, study_id).votes == votes[1:]
+
+
+def test_the_guest_command(capsys, monkeypatch):
+    monkeypatch.setenv("PLANWRITE_PUBLIC_URL", "https://example.org/stories")
+    assert main(["guest", "add", "Ana", "Bo"]) == 0
+    assert capsys.readouterr().out.count("\thttps://example.org/stories/?guest=") == 2
+    assert main(["guest", "revoke", "Ana"]) == 0
+    assert main(["guest", "erase", "Bo"]) == 1
+    assert main(["guest", "erase", "Bo", "--for-good"]) == main(["guest", "list"]) == 0
+    assert capsys.readouterr().out == "Ana\trevoked\n"
