@@ -58,7 +58,9 @@ def main() -> None:
         if not shutil.which("chromium"):
             subprocess.run([PYTHON, "-m", "playwright", "install", "chromium"], check=False)
         os.chdir(ROOT)
-        run_python("-m", "pytest", *arguments)
+        # Most tests wait on one thread, so two processes nearly halve the time.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+        run_python("-m", "pytest", "--numprocesses=2", "--dist=loadfile", *arguments)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from typing import Literal
 import streamlit as st
 
 from planwrite.ui.access import current_visitor
+from planwrite.ui.routes import FRONTEND
 from planwrite.ui.server import server_options
 
 
@@ -24,7 +25,7 @@ def main() -> None:
         st.Page("pages/rate.py", title="Rate stories", visibility="hidden"),
     ]
     page = st.navigation(pages, position="top" if visitor else "hidden")
-    st.html("<style>.stMainBlockContainer { max-width: 72rem; padding-top: 4.5rem }</style>")
+    st.html(FRONTEND / "page.css")
     page.run()
 
 

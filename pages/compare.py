@@ -9,6 +9,7 @@ from planwrite.ui.widgets import errors_shown, mount
 with writer_page() as (app, visitor):
     app.worker.expect("")
     if comparison_id := st.query_params.get("comparison"):
+        st.html("<style>.stMainBlockContainer.stMainBlockContainer { max-width: 96rem }</style>")
         mount("compare", key=f"compare-{comparison_id}", comparison=comparison_id)
         if visitor.is_owner and (study_id := study_form(app.database, comparison_id)):
             st.switch_page("pages/studies.py", query_params={"study": study_id})

@@ -121,7 +121,17 @@ def test_an_unwritable_data_folder(tmp_path, command):
 
 @pytest.mark.parametrize(
     "command",
-    ["app", "write", "prepare", "train", "score", *(f"study {name}" for name in STUDY_COMMANDS)],
+    [
+        "app",
+        "write",
+        "prepare",
+        "train",
+        "score",
+        "guest erase",
+        "backup",
+        "restore",
+        *(f"study {name}" for name in STUDY_COMMANDS),
+    ],
 )
 def test_every_option_is_documented(capsys, command):
     with pytest.raises(SystemExit):

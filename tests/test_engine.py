@@ -30,7 +30,10 @@ def nothing():
 @pytest.fixture
 def on_cpu(monkeypatch):
     monkeypatch.setattr("planwrite.models.hardware.best_device", lambda: "cpu")
-    return lambda name: load_model(str(name), lambda *_: None)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)  # The suite runs on one, and the kernels divide their work.
+    yield lambda name: load_model(str(name), lambda *_: None)
+    torch.set_num_threads(threads)
 
 
 def walk(model, prompt):

@@ -12,6 +12,7 @@ from support.server import free_port
 from support.storage import RELEASED, contents, execute, load_released
 
 from planwrite import PlanWriteError
+from planwrite.demo import comparing, comparison_view
 from planwrite.store.backup import automatic_backups
 from planwrite.store.database import Database, StorageError
 from planwrite.store.drafts import NoSuchDraftError
@@ -19,7 +20,7 @@ from planwrite.store.engine import connect_once
 from planwrite.store.tables import metadata
 from planwrite.study.records import read_records
 from planwrite.study.stored import find_study
-from planwrite.writing import library
+from planwrite.writing import guests, library
 from planwrite.writing.actions import Insert
 
 ONLY_POSTGRESQL = pytest.mark.parametrize("backend", ["postgresql"])
@@ -73,6 +74,11 @@ def test_a_released_database_opens_whole(blank_location, dump):
     records = read_records(desk.database, find_study(desk.database, "Boxes").id)
     assert (len(records.votes), len(records.submitted), records.design.judgments) == (8, 3, 1)
     assert len(read_records(desk.database, find_study(desk.database, "Elsewhere").id).votes) == 8
+    if dump.stem >= "0003":
+        [guest] = guests.everyone(desk.database)
+        [comparison] = comparing.recent(desk.database, guest.id)
+        assert "blind vote" in comparison_view.view(desk.database, comparison, guest.id)["verdict"]
+        assert library.search(desk.database, "bus", guest.id)[1] == 1
 
 
 def guest_names(transaction):

@@ -14,7 +14,7 @@ from planwrite.story import Schema
 from planwrite.writing.draft import Draft
 from planwrite.writing.starting import new_draft
 
-TITLES = ("The Spare Key", "A Goat at the Wedding", "The Night Shift", "Grandmother's Map")
+TITLES = ("A Goat at the Wedding", "The Night Shift", "Grandmother's Map")
 _SCHEMAS: dict[Schema, int] = {"static": 5, "outline": 9, "direct": 5}
 _SEED = 1
 _FILE = Path(__file__).with_name("gallery.json")

@@ -19,7 +19,7 @@ _USUAL = ("Static", "Outline", "Direct")
 def comparison_form(database: Database, visitor: Visitor, title: str) -> str | None:
     systems = _systems(visitor)
     with st.form("compare", border=False):
-        title = st.text_input("Title or prompt", title, placeholder="The Spare Key")
+        title = st.text_input("Title or prompt", title, placeholder="The Last Ferry")
         usual = [name for name in _USUAL if name in systems]
         chosen = st.pills("Systems", list(systems), selection_mode="multi", default=usual)
         with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -12,6 +12,8 @@ from planwrite.ui.draft_routes import draft_routes
 from planwrite.ui.gate import unlock
 from planwrite.ui.study_routes import study_routes
 
+FRONTEND = Path(__file__).parent / "frontend"
+
 
 def routes() -> list[BaseRoute]:
     return [
@@ -19,7 +21,7 @@ def routes() -> list[BaseRoute]:
         *draft_routes(),
         *comparison_routes(),
         *study_routes(),
-        Mount("/frontend", _Revalidated(directory=Path(__file__).parent / "frontend")),
+        Mount("/frontend", _Revalidated(directory=FRONTEND)),
     ]
 
 

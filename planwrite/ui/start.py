@@ -30,7 +30,7 @@ def title_form(visitor: Visitor) -> tuple[Draft, bool] | None:
     model = checkpoint_choice("Model") if visitor.is_owner else ""
     checkpoint = checkpoint_of(model)
     with st.form("start", border=False):
-        title = st.text_input("Title or prompt", placeholder="The Spare Key")
+        title = st.text_input("Title or prompt", placeholder="The Last Ferry")
         schema = st.radio(
             "Schema",
             schemas := (checkpoint.schema,) if checkpoint else SCHEMAS,

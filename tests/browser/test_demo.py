@@ -1,9 +1,7 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+from support.accessibility import check_accessible
 from support.server import Server
-
-OURS = {"include": [["[data-testid=stBidiComponentIsolated]"]]}
 
 
 @pytest.fixture(scope="module")
@@ -12,27 +10,11 @@ def demo(tmp_path_factory, tiny_model):
         yield server
 
 
-def check_accessible(page, within=OURS):
-    """In both themes, which follow the browser's."""
-    for scheme in ("dark", "light"):
-        page.emulate_media(color_scheme=scheme)
-        page.wait_for_timeout(400)
-        found = Axe().run(page, within).response
-        assert found["passes"]
-        assert [
-            (scheme, fault["id"], node["html"][:120])
-            for fault in found["violations"]
-            if fault["impact"] in ("serious", "critical")
-            for node in fault["nodes"]
-        ] == []
-
-
 def test_a_presenter_votes_changes_a_keyword_replays_and_grows_a_study(
     demo, page, editor, tmp_path
 ):
     page.goto(demo.link)
     expect(page.get_by_text("Each sentence keeps its word")).to_be_visible()
-    check_accessible(page)
     page.get_by_role("link", name="Compare").click()
     expect(page.get_by_text("One title, several ways")).to_be_visible()
     editor.box("Title or prompt").fill("<b>The Kite</b>")
@@ -56,7 +38,7 @@ def test_a_presenter_votes_changes_a_keyword_replays_and_grows_a_study(
     sent = page.context.new_page()
     sent.goto((tmp_path / "sent.html").as_uri())
     expect(sent.locator("section")).to_have_count(4)
-    check_accessible(sent, None)
+    check_accessible(sent)
     sent.close()
 
     comparison = page.url

@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 from playwright.sync_api import expect
+from support.accessibility import check_accessible
 from support.editor import Editor
 from support.lab import Lab
 from support.postgres import missing_tool
@@ -75,6 +76,8 @@ def test_each_role_reaches_only_its_pages(group, page, role, pages):
         page.goto(f"{group.server.url}/{name}".removesuffix("write"))
         expect(heading(page, title if name in pages else "PlanWrite is locked")).to_be_visible()
         assert "Secret" not in page.locator("body").inner_text()
+        if role == "owner":
+            check_accessible(page)
 
 
 @pytest.mark.parametrize(
@@ -176,3 +179,4 @@ def test_all_works_behind_nginx_under_a_sub_path(tmp_path, tiny_model, page, edi
             page.goto(f"{public}/rate?s={Lab(database).link}")
         page.get_by_role("button", name="I agree").click()
         expect(page.get_by_text("found a box").first).to_be_visible()
+        check_accessible(page)

@@ -1,4 +1,3 @@
--- A database in format 0003, with made-up drafts and simulated votes. Never edit it.
 BEGIN TRANSACTION;
 CREATE TABLE alembic_version (
 	version_num VARCHAR(32) NOT NULL, 
@@ -12,6 +11,7 @@ CREATE TABLE comparisons (
 	created_at DOUBLE NOT NULL, 
 	PRIMARY KEY (id)
 );
+INSERT INTO "comparisons" VALUES('f6cf370d9de345f1be75f3ed8869b57a','36ef72c3d02d41f79ccb586996ba9c85','{"title": "The Bus", "seed": 768214, "sentences": 1, "columns": [{"draft_id": "7a366ca8b4904299be6435ac2662ae81", "name": "Direct", "changed_from": "", "change": ""}, {"draft_id": "3e651210817f462683ae66be25fadee2", "name": "Static", "changed_from": "", "change": ""}], "is_blind": true, "vote": "7a366ca8b4904299be6435ac2662ae81"}',1.79877228876840519907e+09);
 CREATE TABLE drafts (
 	id VARCHAR(32) NOT NULL, 
 	head INTEGER NOT NULL, 
@@ -22,6 +22,9 @@ CREATE TABLE drafts (
 	PRIMARY KEY (id)
 );
 INSERT INTO "drafts" VALUES('468a6a7eb23d4ba09d19aa3566d2758c',3,6,'a walk dog park the wolf came 1. the park came 2.',1.79871617179673385627e+09,NULL,NULL,NULL,NULL);
+INSERT INTO "drafts" VALUES('7a366ca8b4904299be6435ac2662ae81',6,1,'the bus  the thing came 1.',1.7987722891773564815e+09,NULL,NULL,'36ef72c3d02d41f79ccb586996ba9c85','f6cf370d9de345f1be75f3ed8869b57a');
+INSERT INTO "drafts" VALUES('3e651210817f462683ae66be25fadee2',8,2,'the bus word2 the word2 came 3.',1.79877228920891284939e+09,NULL,NULL,'36ef72c3d02d41f79ccb586996ba9c85','f6cf370d9de345f1be75f3ed8869b57a');
+INSERT INTO "drafts" VALUES('8ce26393477643659c99fb6f0b15a003',9,0,'the bus  the thing came 1.',1.7987722892238559723e+09,NULL,NULL,'36ef72c3d02d41f79ccb586996ba9c85',NULL);
 CREATE TABLE guests (
 	id VARCHAR(32) NOT NULL, 
 	name TEXT NOT NULL, 
@@ -31,6 +34,7 @@ CREATE TABLE guests (
 	PRIMARY KEY (id), 
 	CONSTRAINT uq_guests_token UNIQUE (token)
 );
+INSERT INTO "guests" VALUES('36ef72c3d02d41f79ccb586996ba9c85','Guest one','7f033c7d5723538e5724073389b42db9',1.79877228874218654626e+09,1.79877228919875812532e+09);
 CREATE TABLE imported_votes (
 	id INTEGER NOT NULL, 
 	study_id VARCHAR(32) NOT NULL, 
@@ -101,6 +105,9 @@ INSERT INTO "offers" VALUES(2,'468a6a7eb23d4ba09d19aa3566d2758c','3cae002e7024',
 INSERT INTO "offers" VALUES(3,'468a6a7eb23d4ba09d19aa3566d2758c','3cae002e7024','{"version": {"text": "The park came 5.", "author": "model", "written_for": "park", "model": "recorder", "model_text": "The park came 5."}, "reason": "suggested"}',1);
 INSERT INTO "offers" VALUES(4,'468a6a7eb23d4ba09d19aa3566d2758c','3cae002e7024','{"version": {"text": "The park came 4.", "author": "model", "written_for": "park", "model": "recorder", "model_text": "The park came 4."}, "reason": "suggested"}',1);
 INSERT INTO "offers" VALUES(5,'468a6a7eb23d4ba09d19aa3566d2758c','3cae002e7024','{"version": {"text": "The park came 3.", "author": "model", "written_for": "park", "model": "recorder", "model_text": "The park came 3."}, "reason": "suggested"}',1);
+INSERT INTO "offers" VALUES(6,'7a366ca8b4904299be6435ac2662ae81','bf041c9b27fa','{"version": {"text": "The thing came 1.", "author": "model", "written_for": "", "model": "recorder", "model_text": "The thing came 1.", "missed": false, "idea": ""}, "reason": "earlier"}',0);
+INSERT INTO "offers" VALUES(7,'3e651210817f462683ae66be25fadee2','eb0a40f5aea0','{"version": {"text": "word2", "author": "model", "written_for": "", "model": "recorder", "model_text": "word2", "missed": false, "idea": "idea 2"}, "reason": "earlier"}',0);
+INSERT INTO "offers" VALUES(8,'3e651210817f462683ae66be25fadee2','c99bfaeec05c','{"version": {"text": "The word2 came 3.", "author": "model", "written_for": "word2", "model": "recorder", "model_text": "The word2 came 3.", "missed": false, "idea": ""}, "reason": "earlier"}',0);
 CREATE TABLE pairs (
 	id INTEGER NOT NULL, 
 	study_id VARCHAR(32) NOT NULL, 
@@ -159,6 +166,12 @@ CREATE TABLE revisions (
 INSERT INTO "revisions" VALUES(1,'468a6a7eb23d4ba09d19aa3566d2758c',NULL,'','','{"title": "A Walk", "schema": "static", "beats": [{"cue": "dog", "cue_source": "person", "sentences": [{"version": {"text": "", "author": "person", "written_for": "", "model": "", "model_text": ""}, "locked": false, "moved": false, "id": "a0aa2db6a9e2"}], "id": "765e1e9b0fdb"}, {"cue": "park", "cue_source": "person", "sentences": [{"version": {"text": "", "author": "person", "written_for": "", "model": "", "model_text": ""}, "locked": false, "moved": false, "id": "3cae002e7024"}], "id": "701154238325"}], "seed": 1, "creativity": 0.5, "model": ""}',1.79871617149860119812e+09);
 INSERT INTO "revisions" VALUES(2,'468a6a7eb23d4ba09d19aa3566d2758c',1,'the model''s writing','7a2da11a41c9488686a5159f35ff5573 write','{"title": "A Walk", "schema": "static", "beats": [{"cue": "dog", "cue_source": "person", "sentences": [{"version": {"text": "The dog came 1.", "author": "model", "written_for": "dog", "model": "recorder", "model_text": "The dog came 1."}, "locked": false, "moved": false, "id": "a0aa2db6a9e2"}], "id": "765e1e9b0fdb"}, {"cue": "park", "cue_source": "person", "sentences": [{"version": {"text": "The park came 2.", "author": "model", "written_for": "park", "model": "recorder", "model_text": "The park came 2."}, "locked": false, "moved": false, "id": "3cae002e7024"}], "id": "701154238325"}], "seed": 1, "creativity": 0.5, "model": ""}',1.79871617164991497994e+09);
 INSERT INTO "revisions" VALUES(3,'468a6a7eb23d4ba09d19aa3566d2758c',2,'typing','','{"title": "A Walk", "schema": "static", "beats": [{"cue": "dog", "cue_source": "person", "sentences": [{"version": {"text": "The wolf came 1.", "author": "edited", "written_for": "dog", "model": "recorder", "model_text": "The dog came 1."}, "locked": false, "moved": false, "id": "a0aa2db6a9e2"}], "id": "765e1e9b0fdb"}, {"cue": "park", "cue_source": "person", "sentences": [{"version": {"text": "The park came 2.", "author": "model", "written_for": "park", "model": "recorder", "model_text": "The park came 2."}, "locked": false, "moved": false, "id": "3cae002e7024"}], "id": "701154238325"}], "seed": 1, "creativity": 0.5, "model": ""}',1.79871617179638576509e+09);
+INSERT INTO "revisions" VALUES(4,'7a366ca8b4904299be6435ac2662ae81',NULL,'','','{"title": "The Bus", "schema": "direct", "beats": [{"cue": "", "cue_source": "person", "sentences": [{"version": {"text": "", "author": "person", "written_for": "", "model": "", "model_text": "", "missed": false, "idea": ""}, "locked": false, "moved": false, "id": "bf041c9b27fa"}], "id": "40e7ad091bac", "idea": ""}], "seed": 768214, "creativity": 0.5, "model": "", "style": {"tone": "", "characters": [], "avoid": []}, "rules": {"constrained": true, "no_repeats": true, "true_outline": 0}}',1.79877228875792121885e+09);
+INSERT INTO "revisions" VALUES(5,'3e651210817f462683ae66be25fadee2',NULL,'','','{"title": "The Bus", "schema": "static", "beats": [{"cue": "", "cue_source": "person", "sentences": [{"version": {"text": "", "author": "person", "written_for": "", "model": "", "model_text": "", "missed": false, "idea": ""}, "locked": false, "moved": false, "id": "c99bfaeec05c"}], "id": "eb0a40f5aea0", "idea": ""}], "seed": 768214, "creativity": 0.5, "model": "", "style": {"tone": "", "characters": [], "avoid": []}, "rules": {"constrained": true, "no_repeats": true, "true_outline": 0}}',1.79877228876715779303e+09);
+INSERT INTO "revisions" VALUES(6,'7a366ca8b4904299be6435ac2662ae81',4,'the model''s writing','282a06e3cc5446d8a971d294d5aadbaf write','{"title": "The Bus", "schema": "direct", "beats": [{"cue": "", "cue_source": "person", "sentences": [{"version": {"text": "The thing came 1.", "author": "model", "written_for": "", "model": "recorder", "model_text": "The thing came 1.", "missed": false, "idea": ""}, "locked": false, "moved": false, "id": "bf041c9b27fa"}], "id": "40e7ad091bac", "idea": ""}], "seed": 768214, "creativity": 0.5, "model": "", "style": {"tone": "", "characters": [], "avoid": []}, "rules": {"constrained": true, "no_repeats": true, "true_outline": 0}}',1.79877228917707419398e+09);
+INSERT INTO "revisions" VALUES(7,'3e651210817f462683ae66be25fadee2',5,'the model''s plan','598b2377084346b08b2603f55766ef36 plan','{"title": "The Bus", "schema": "static", "beats": [{"cue": "word2", "cue_source": "model", "sentences": [{"version": {"text": "", "author": "person", "written_for": "", "model": "", "model_text": "", "missed": false, "idea": ""}, "locked": false, "moved": false, "id": "c99bfaeec05c"}], "id": "eb0a40f5aea0", "idea": "idea 2"}], "seed": 768214, "creativity": 0.5, "model": "", "style": {"tone": "", "characters": [], "avoid": []}, "rules": {"constrained": true, "no_repeats": true, "true_outline": 0}}',1.7987722891936938763e+09);
+INSERT INTO "revisions" VALUES(8,'3e651210817f462683ae66be25fadee2',7,'the model''s writing','598b2377084346b08b2603f55766ef36 write','{"title": "The Bus", "schema": "static", "beats": [{"cue": "word2", "cue_source": "model", "sentences": [{"version": {"text": "The word2 came 3.", "author": "model", "written_for": "word2", "model": "recorder", "model_text": "The word2 came 3.", "missed": false, "idea": ""}, "locked": false, "moved": false, "id": "c99bfaeec05c"}], "id": "eb0a40f5aea0", "idea": "idea 2"}], "seed": 768214, "creativity": 0.5, "model": "", "style": {"tone": "", "characters": [], "avoid": []}, "rules": {"constrained": true, "no_repeats": true, "true_outline": 0}}',1.79877228920871424676e+09);
+INSERT INTO "revisions" VALUES(9,'8ce26393477643659c99fb6f0b15a003',NULL,'','','{"title": "The Bus", "schema": "direct", "beats": [{"cue": "", "cue_source": "person", "sentences": [{"version": {"text": "The thing came 1.", "author": "model", "written_for": "", "model": "recorder", "model_text": "The thing came 1.", "missed": false, "idea": ""}, "locked": false, "moved": false, "id": "bf041c9b27fa"}], "id": "40e7ad091bac", "idea": ""}], "seed": 768214, "creativity": 0.5, "model": "", "style": {"tone": "", "characters": [], "avoid": []}, "rules": {"constrained": true, "no_repeats": true, "true_outline": 0}}',1.79877228922362899783e+09);
 CREATE TABLE studies (
 	id VARCHAR(32) NOT NULL, 
 	name TEXT NOT NULL, 

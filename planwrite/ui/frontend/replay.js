@@ -9,7 +9,7 @@ export function openReplay(anchor, draftId) {
   const slider = element("input", { type: "range", min: 0, max: 0, value: 0, "aria-label": "Step", oninput: seek });
   const play = button("Pause", () => (playing ? pause() : resume()));
   const [status, stage] = [element("p.about", { role: "status" }), element("div")];
-  const legend = element("p.about", {}, element("span.by-person", {}, "Written by you"), " ", element("span.by-model", {}, "Written by the model"));
+  const legend = element("p.about", {}, element("span.by-person", {}, "Written by you"), " · ", element("span.by-model", {}, "Written by the model"));
   const controls = element("div.bar", {}, play, slider, button("Close", () => dialog.close()));
   const dialog = element("dialog.replay", { "aria-label": "Replay", onclose }, controls, status, stage, legend);
   let playing = true;

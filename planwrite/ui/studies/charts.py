@@ -49,7 +49,9 @@ def estimates_chart(
     points = base.mark_point(color=_FIRST, filled=True, size=90, opacity=1).encode(
         x="value:Q", tooltip=["name", alt.Tooltip("value:Q", format=".3f")]
     )
-    zero = base.mark_rule(color=_TIE).encode(x=alt.datum(0), y=alt.value(0), y2=alt.value("height"))
+    zero = base.mark_rule(color=_TIE, aria=False).encode(
+        x=alt.datum(0), y=alt.value(0), y2=alt.value("height")
+    )
     layers: alt.LayerChart = zero + lines + points
     return layers
 
