@@ -8,14 +8,13 @@ import argparse
 import json
 import shutil
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 import psutil
-from live_server import LiveServer
+from live_server import LiveServer, live_server
 from playwright.sync_api import sync_playwright
 from simulated_people import People
 from simulation import open_simulated_study
@@ -100,12 +99,7 @@ if __name__ == "__main__":
     parser.add_argument("--minutes", type=float, default=20)
     parser.add_argument("--model", default="")
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        live = LiveServer(home, given.model)
-        live.start()
-        try:
-            result = run(live, given.minutes)
-        finally:
-            live.kill()
+    with live_server(given.model) as live:
+        result = run(live, given.minutes)
     print(json.dumps(result, indent=2))
     sys.exit(bool(result["lost"] or result["never_acknowledged"]))

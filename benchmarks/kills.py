@@ -8,14 +8,13 @@ import json
 import random
 import sqlite3
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from live_server import LiveServer
+from live_server import LiveServer, live_server
 from simulated_people import People
 from simulation import open_simulated_study
 
@@ -55,14 +54,9 @@ if __name__ == "__main__":
     parser.add_argument("--kills", type=int, default=50)
     parser.add_argument("--model", default=str(_QUICK_MODEL))
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        live = LiveServer(home, given.model)
-        live.start()
-        try:
-            result = run(live, given.kills)
-        finally:
-            live.kill()
-        with closing(sqlite3.connect(Path(home) / "planwrite.db")) as connection:
+    with live_server(given.model) as live:
+        result = run(live, given.kills)
+        with closing(sqlite3.connect(live.file)) as connection:
             result["integrity"] = connection.execute("PRAGMA integrity_check").fetchone()[0]
     print(json.dumps(result, indent=2))
     sys.exit(bool(result["lost"] or result["never_acknowledged"] or result["integrity"] != "ok"))

@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -25,7 +26,8 @@ _KEY = "benchmark"
 
 class LiveServer:
     def __init__(self, home: str, model: str = "") -> None:
-        self.database = Database(Path(home) / "planwrite.db")
+        self.file = Path(home) / "planwrite.db"
+        self.database = Database(self.file)
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url, self.resent = f"http://127.0.0.1:{self.port}", 0
@@ -76,6 +78,18 @@ class LiveServer:
             while not ForwardMsg.FromString(tab.recv(120, False)).HasField("script_finished"):
                 pass
             yield
+
+
+@contextmanager
+def live_server(model: str = "") -> Iterator[LiveServer]:
+    """With a data folder of its own, which is then deleted."""
+    with tempfile.TemporaryDirectory() as home:
+        server = LiveServer(home, model)
+        server.start()
+        try:
+            yield server
+        finally:
+            server.kill()
 
 
 def _cookie(guest: str) -> dict[str, str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from planwrite.decoding.brief import Brief
 from planwrite.decoding.keyword import KeywordConstraint
+from planwrite.decoding.rounds import search_in_rounds
 from planwrite.decoding.sampling import Candidate, draw, sample, temperature_for
 from planwrite.decoding.steering import Steering
 from planwrite.decoding.vocabulary import Vocabulary
@@ -16,7 +17,6 @@ from planwrite.models.interface import Continuer, Floats
 from planwrite.story import Progress, Sampling
 from planwrite.text.sentences import first_sentence, is_whole, may_take_speech_tag, split_sentences
 
-_CANDIDATES = 4
 _USUAL_TOKENS = 20
 _MOST_TOKENS = 64
 _ENDING_PRESSURE = 0.4
@@ -47,7 +47,6 @@ class SentenceSearch:
     ) -> None:
         self._model, self._vocabulary, self._brief = model, vocabulary, brief
         self._steering, self._draw = steering, draw
-        self._tried: list[Found] = []
         keyword = brief.keyword
         self._constraint = KeywordConstraint(keyword, model.tokenizer) if keyword else None
         self._allowed = vocabulary.only_prose
@@ -60,68 +59,41 @@ class SentenceSearch:
         count: int,
         sampling: Sampling,
         progress: Progress,
-    ) -> list[Found]:
-        """Different sentences, at least `count` if they can be had."""
-        if found := self._search(prompt, count, sampling, progress, ()):
-            return found
-        raise self._brief.failure(self._model.name)
-
-    def run_or_best(
-        self,
-        prompt: Sequence[int],
-        count: int,
-        sampling: Sampling,
-        progress: Progress,
         scripts: Sequence[Sequence[int]] = (),
+        *,
+        or_best: bool = False,
     ) -> list[Found]:
-        """With no acceptable sentence, the least bad. The first candidates begin with `scripts`."""
-
-        def merit(own: Found) -> tuple[bool, bool, bool, float]:
-            text, brief = own.text, self._brief
-            return not brief.avoids(text), brief.is_met(text), is_whole(text), own.fluency
-
-        found = self._search(prompt, count, sampling, progress, scripts)
-        return found or [max(self._tried, key=merit)]
-
-    def _search(
-        self,
-        prompt: Sequence[int],
-        count: int,
-        sampling: Sampling,
-        progress: Progress,
-        scripts: Sequence[Sequence[int]],
-    ) -> list[Found]:
-        generator = np.random.default_rng(sampling.seed)
+        """Different sentences, `count` if they can be had. With none, `or_best` gives any."""
+        generator, brief = np.random.default_rng(sampling.seed), self._brief
+        tried: list[Found] = []
         found: list[Found] = []
 
-        def attempt(candidates: list[Candidate], choose: Callable[[Floats], int]) -> None:
+        def attempt(candidates: list[Candidate], round_number: int) -> int:
             def pulse() -> None:
                 progress(first_sentence(candidates[0].text))
 
-            branches = self._model.branch(prompt, len(candidates), pulse)
-            sample(branches, self._model.tokenizer, candidates, self, choose, pulse)
-            for candidate in sorted(candidates, key=lambda c: -c.fluency):
-                text = first_sentence(candidate.text)
-                self._tried.append(Found(text, candidate.fluency, bool(candidate.script)))
-                if self._brief.is_met(text) and self._brief.allows(text, [f.text for f in found]):
-                    found.append(self._tried[-1])
-
-        for round_number in range(_ROUNDS):
             if round_number == _FIRST_PLAIN_ROUND:
                 # A weak model trips over quotes and symbols, and can still write without them.
                 self._allowed = self._vocabulary.only_plain_prose
             temperature = temperature_for(sampling.creativity) + 0.2 * round_number
             choose = partial(self._draw, temperature=temperature, generator=generator)
-            given = [] if round_number >= _FIRST_PLAIN_ROUND else list(map(Candidate, scripts))
-            candidates = given + [Candidate() for _ in range(max(_CANDIDATES, count) - len(given))]
-            attempt(candidates, choose)
-            if len(found) < count and self._constraint:
-                missed = [c for c in candidates if not self._brief.is_met(first_sentence(c.text))]
-                if retries := self._constraint.rewind(missed):
-                    attempt(retries, choose)
-            if len(found) >= count:
-                break
-        return found
+            branches = self._model.branch(prompt, len(candidates), pulse)
+            sample(branches, self._model.tokenizer, candidates, self, choose, pulse)
+            for candidate in sorted(candidates, key=lambda c: -c.fluency):
+                text = first_sentence(candidate.text)
+                tried.append(Found(text, candidate.fluency, bool(candidate.script)))
+                if brief.is_met(text) and brief.allows(text, [f.text for f in found]):
+                    found.append(tried[-1])
+            return len(found)
+
+        search_in_rounds(_ROUNDS, count, attempt, self._constraint, scripts)
+        if not (found or or_best):
+            raise brief.failure(self._model.name)
+        return found or [max(tried, key=self._merit)]
+
+    def _merit(self, own: Found) -> tuple[bool, bool, bool, float]:
+        text, brief = own.text, self._brief
+        return not brief.avoids(text), brief.is_met(text), is_whole(text), own.fluency
 
     def steer(self, candidate: Candidate, log_probs: Floats) -> Floats:
         vocabulary, text, step = self._vocabulary, candidate.text.strip(), len(candidate.tokens)

@@ -59,7 +59,7 @@ class TunedCoWriter:
             return [Cue(phrase) for phrase in new[:count] or phrases[:1] or [place.title]]
         search = self._search("planner", brief, earlier, "")
         prompt = self._fitted(opening, layout.encode(" ".join(earlier)), search.budget)
-        found = search.run_or_best(prompt, count, sampling, progress)
+        found = search.run(prompt, count, sampling, progress, or_best=True)
         scores = {f.text: f.fluency + ranking.outline_fit(place, f.text) for f in found}
         return [Cue(text) for text in ranking.most_varied(scores, count, place.title)]
 
@@ -79,7 +79,7 @@ class TunedCoWriter:
         told = layout.encode(" ".join(place.before))
         room = min(len(told) + search.budget, layout.context // 2)
         prompt = self._fitted(layout.before_story(place.title, outline, room), told, search.budget)
-        found = search.run_or_best(prompt, count, sampling, progress, scripts)
+        found = search.run(prompt, count, sampling, progress, scripts, or_best=True)
         scores = {f.text: f.fluency + ranking.fit(place, f.text) for f in found}
         best = ranking.most_varied(scores, len(scores), f"{place.title} {place.cue}")
         if event:

@@ -8,6 +8,7 @@ import numpy as np
 
 from planwrite.decoding.brief import Brief
 from planwrite.decoding.keyword import KeywordConstraint
+from planwrite.decoding.rounds import search_in_rounds
 from planwrite.decoding.sampling import Candidate, draw, sample
 from planwrite.models.interface import Branches, Floats
 from planwrite.models.recurrent.words import END_OF_SENTENCE, UNKNOWN, WordTokenizer
@@ -15,7 +16,6 @@ from planwrite.story import Progress, Sampling
 from planwrite.text.forms import forms
 from planwrite.text.sentences import is_whole
 
-_CANDIDATES = 4
 _ROUNDS = 5
 _FIRST_PLAIN_ROUND = 2
 _HEAT_A_ROUND = 0.25
@@ -63,7 +63,10 @@ class WordSentenceSearch:
         generator = np.random.default_rng(self._sampling.seed)
         tried: list[Candidate] = []
 
-        def attempt(candidates: list[Candidate], heat: float) -> None:
+        def attempt(candidates: list[Candidate], round_number: int) -> int:
+            if round_number == _FIRST_PLAIN_ROUND:
+                self._allowed = self._grammar.plain_prose
+            heat = _HEAT_A_ROUND * round_number
             temperature = max(_COLDEST, self._sampling.creativity + heat)
             choose = partial(draw, temperature=temperature, generator=generator)
             sample(
@@ -71,21 +74,12 @@ class WordSentenceSearch:
                 lambda: progress(candidates[0].text.strip()),
             )  # fmt: skip
             tried.extend(candidates)
+            return len(self._acceptable(tried))
 
         if not self._is_constrained:
             attempt([Candidate() for _ in range(count)], 0)
             return list(dict.fromkeys(candidate.text.strip() for candidate in tried))
-        for round_number in range(_ROUNDS):
-            if round_number == _FIRST_PLAIN_ROUND:
-                self._allowed = self._grammar.plain_prose
-            candidates = [Candidate() for _ in range(max(_CANDIDATES, count))]
-            attempt(candidates, _HEAT_A_ROUND * round_number)
-            if self._constraint and len(self._acceptable(tried)) < count:
-                missed = [c for c in candidates if not self._has_keyword(c.text)]
-                if retries := self._constraint.rewind(missed):
-                    attempt(retries, _HEAT_A_ROUND * round_number)
-            if len(self._acceptable(tried)) >= count:
-                break
+        search_in_rounds(_ROUNDS, count, attempt, self._constraint)
         return self._acceptable(tried)[:count] or [self._least_bad(tried)]
 
     def steer(self, candidate: Candidate, log_probs: Floats) -> Floats:
