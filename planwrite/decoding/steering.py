@@ -83,6 +83,16 @@ class RunOns:
             scores[self._links] -= _RUN_ON_PENALTY
 
 
+class Speech:
+    """Discourages a quotation. Stock lines such as "I'm sorry" are fluent, and tell no event."""
+
+    def __init__(self, vocabulary: Vocabulary, penalty: float) -> None:
+        self._openings, self._penalty = vocabulary.opening_quote, penalty
+
+    def adjust(self, candidate: Candidate, scores: Floats) -> None:
+        scores[self._openings] -= self._penalty
+
+
 class Siblings:
     """Pushes suggestions apart: a word that one has used costs the others."""
 

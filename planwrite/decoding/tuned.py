@@ -9,22 +9,24 @@ from planwrite.decoding import ranking
 from planwrite.decoding.brief import Brief
 from planwrite.decoding.plain_stories import Opening, PlainStories
 from planwrite.decoding.sentence import SentenceSearch
-from planwrite.decoding.steering import Avoidance, Repeats, Steering
+from planwrite.decoding.steering import Avoidance, Bias, Repeats, Speech, Steering
 from planwrite.decoding.top_k import TopKSampler, draw_top_k, top_k_temperature
 from planwrite.decoding.vocabulary import Vocabulary
 from planwrite.models.checkpoint import Checkpoint
 from planwrite.models.hardware import memory_errors_explained
 from planwrite.models.subword.running import Part, SubwordSystem
 from planwrite.story import Cue, Place, Progress, Sampling
-from planwrite.text.forms import find_keyword
+from planwrite.text.forms import find_keyword, meanings
 from planwrite.text.limits import MAX_KEYWORD_WORDS
 from planwrite.text.sentences import as_sentence, is_whole
-from planwrite.text.words import content_words, words
+from planwrite.text.words import VAGUE_WORDS, content_words, words
 
 _PHRASES_TRIED = 12
 _PHRASE_TOKENS = 8
 _TOLD_SHARE = 0.8
 _REPEAT_PENALTY = 3.0
+_TITLE_BONUS = 2.0
+_SPEECH_PENALTY = {"planner": 8.0, "writer": 1.5}
 _LONGEST_LEAD = 20
 _LEAD_SHARES = (0.5, 0.25, 0.75, 0.1)
 """How much of an overdue sentence of the outline each candidate begins with."""
@@ -54,13 +56,13 @@ class TunedCoWriter:
         if layout.outline == "keywords":
             told = layout.encode("".join(f"{phrase}, " for phrase in earlier))
             phrases = self._phrases(self._fitted(opening, told, _PHRASE_TOKENS), sampling, progress)
-            taken = {tuple(words(other)) for other in brief.others}
-            new = [p for p in phrases if tuple(words(p)) not in taken and not brief.avoids(p)]
+            cues = " ".join([*(passage.cue for passage in place.passages), *place.already_seen])
+            new = [p for p in phrases if not (meanings(p) & meanings(cues) or brief.avoids(p))]
             return [Cue(phrase) for phrase in new[:count] or phrases[:1] or [place.title]]
-        search = self._search("planner", brief, earlier, "")
+        search = self._search("planner", brief, place)
         prompt = self._fitted(opening, layout.encode(" ".join(earlier)), search.budget)
         found = search.run(prompt, count, sampling, progress, or_best=True)
-        scores = {f.text: f.fluency + ranking.outline_fit(place, f.text) for f in found}
+        scores = {f.text: f.fluency + 2 * ranking.outline_fit(place, f.text) for f in found}
         return [Cue(text) for text in ranking.most_varied(scores, count, place.title)]
 
     @memory_errors_explained()
@@ -73,7 +75,7 @@ class TunedCoWriter:
         is_phrase = not is_whole(due) and len(due.split()) <= MAX_KEYWORD_WORDS
         if due and is_phrase and not brief.avoids(due):
             brief = replace(brief, keyword=due.strip(" ."))
-        search = self._search("writer", brief, [*place.before, *place.after], place.cue)
+        search = self._search("writer", brief, place)
         event = "" if is_phrase else due
         scripts = [layout.encode(lead)[: search.budget // 2] for lead in _leads(event)]
         told = layout.encode(" ".join(place.before))
@@ -87,13 +89,20 @@ class TunedCoWriter:
             best = sorted(dict.fromkeys(best + as_planned), key=lambda t: not _tells(t, event))
         return best[:count]
 
-    def _search(self, part: Part, brief: Brief, said: Sequence[str], free: str) -> SentenceSearch:
+    def _search(self, part: Part, brief: Brief, place: Place) -> SentenceSearch:
+        vocabulary, is_plan = self._vocabulary, part == "planner"
+        later = [p.cue for p in place.passages[0 if is_plan else place.passage + 1 :]]
+        said = later if is_plan else [*place.before, *place.after, *later]
         steering: list[Steering] = [
-            Avoidance(self._vocabulary, brief.avoid),
-            Repeats(self._vocabulary, said, 4, _REPEAT_PENALTY, " ".join(content_words(free))),
+            Avoidance(vocabulary, brief.avoid),
+            Repeats(vocabulary, said, 3, _REPEAT_PENALTY, "" if is_plan else place.cue),
+            Speech(vocabulary, _SPEECH_PENALTY[part]),
         ]
+        if is_plan:
+            unused = content_words(place.title) - content_words(" ".join(later)) - VAGUE_WORDS
+            steering.append(Bias(vocabulary, sorted(unused), _TITLE_BONUS))
         model = self._system.continuer(part)
-        return SentenceSearch(model, self._vocabulary, brief, steering, draw_top_k)
+        return SentenceSearch(model, vocabulary, brief, steering, draw_top_k)
 
     def _phrases(self, prompt: list[int], sampling: Sampling, progress: Progress) -> list[str]:
         generator = np.random.default_rng(sampling.seed)

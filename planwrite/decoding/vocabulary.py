@@ -22,6 +22,7 @@ class Vocabulary:
         self.tokenizer = tokenizer
         self.line_break = np.flatnonzero(self._matches(_LINE_BREAK))
         self.full_stop = np.flatnonzero(self._matches(_FULL_STOP))
+        self.opening_quote = np.flatnonzero(self._matches(r' ["“].*'))
         self.inside_word = np.flatnonzero(self._matches(r"[\w\ufffd-].*"))
         self.only_prose = self._only(rf" ?{_PROSE}+| |{_LINE_BREAK}|{_FULL_STOP}")
         self.only_plain_prose = self._only(rf" ?[A-Za-z]+|[,.]|{_LINE_BREAK}")
