@@ -1,6 +1,7 @@
 import json
 import math
 import shutil
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from planwrite.models.checkpoint import Checkpoint
 from planwrite.models.subword.measuring import story_surprises
 from planwrite.models.subword.running import SubwordSystem
 from planwrite.text.forms import find_keyword
+from planwrite.training.loop import Training
 
 RELEASED = Path(__file__).with_name("released") / "checkpoint-1-two-stage"
 TELLING = "Cold attic with Flo", ["So Flo took a ladder."], ["It was cold.", "Flo didn't mind."]
@@ -98,6 +100,7 @@ def test_more_of_the_true_outline_is_followed_and_scored(two_stage, toy_corpus, 
     assert 1 < true["word_perplexity"] < planned["word_perplexity"]
     assert true["outline_word_perplexity"] == planned["outline_word_perplexity"]
     assert people["word_perplexity"] is None
+    assert whole[0]["system"] == "two-stage (100% true outline)"
     assert people["coreference_chains"] > 0.5
     assert sum(v for key, v in true.items() if key.startswith("relation_")) == pytest.approx(1)
 
@@ -153,6 +156,29 @@ def test_a_mistaken_option_is_named_and_leaves_the_folder_usable(
     assert main(["train", system, *command, option]) == 1
     assert cause in capsys.readouterr().err
     assert main(["train", "gpt2", *command]) == 0
+
+
+def test_ctrl_c_keeps_the_step_in_hand(toy_corpus, tmp_path, monkeypatch, capsys):
+    def step_then_interrupt(training, step=Training._step):
+        step(training)
+        signal.raise_signal(signal.SIGINT)
+
+    command = ["train", "gpt2", str(toy_corpus), f"--out={tmp_path}/out", "--preset=tiny"]
+    monkeypatch.setattr(Training, "_step", step_then_interrupt)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    assert [main(command), main(command)] == [130, 130]
+    signal.signal(signal.SIGINT, previous)
+    assert "Step 2 is saved" in capsys.readouterr().err
+
+
+def test_references_are_cut_like_plain_samples_from_any_folder(two_stage, tmp_path, capsys):
+    shutil.copytree(two_stage, tmp_path / "mine")
+    row = {"title": "Cold lake", "model": "mine", "sentences": ["It was cold for Bo."] * 10}
+    (tmp_path / "own.jsonl").write_text(json.dumps(row))
+    (tmp_path / "human.jsonl").write_text(json.dumps(row | {"sentences": row["sentences"] * 9}))
+    files = [f"{tmp_path}/own.jsonl", f"--references={tmp_path}/human.jsonl"]
+    assert main(["score", *files, "--perplexity", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["bleu_1"] == pytest.approx(100)
 
 
 def test_a_damaged_checkpoint_is_refused(two_stage, tmp_path):

@@ -30,13 +30,14 @@ def run(arguments: argparse.Namespace) -> None:
     )
     from planwrite.evaluation.story_scores import score
     from planwrite.models.word_vectors import word_vectors
-    from planwrite.study.story_measures import chosen_measures
+    from planwrite.study.story_measures import chosen_measures, read_references
     from planwrite.study.story_sets import read_sets
 
     check_numbers({} if arguments.words is None else {"words": arguments.words})
     sets = read_sets(arguments.stories, arguments.words)
-    human = read_sets([arguments.references] if arguments.references else [], arguments.words)
-    for row in sets.skipped + human.skipped:
+    references = [arguments.references] if arguments.references else []
+    human, note = read_references(references, sets, arguments.words)
+    for row in filter(None, [*sets.skipped, *human.skipped, note]):
         print(row, file=sys.stderr)
     embed = partial(word_vectors, arguments.embeddings) if arguments.embeddings else None
     measures = chosen_measures(

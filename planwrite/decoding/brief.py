@@ -9,10 +9,17 @@ from planwrite.story import Place
 from planwrite.text.forms import find_keyword, roots
 from planwrite.text.limits import MAX_KEYWORD
 from planwrite.text.sentences import is_whole
-from planwrite.text.words import STOPWORDS, similarity, words
+from planwrite.text.words import STOPWORDS, content_words, similarity, words
 
 _FEWEST_WORDS = 3
 _ECHO = 0.7
+_TOLD_SHARE = 0.8
+
+
+def tells(text: str, event: str) -> bool:
+    """Whether the text has nearly all of the event's words."""
+    wanted = content_words(event) or set(words(event))
+    return sum(bool(find_keyword(word, text)) for word in wanted) >= _TOLD_SHARE * len(wanted)
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,8 @@ class Brief:
     others: tuple[str, ...]
     """The texts that it must not echo."""
     avoid: tuple[str, ...]
+    withheld: tuple[str, ...] = ()
+    """Later events, which it must not tell."""
 
     @staticmethod
     def for_story(place: Place) -> "Brief":
@@ -54,6 +63,7 @@ class Brief:
             is_whole(sentence)
             and len(sentence.split()) >= _FEWEST_WORDS
             and not self.avoids(sentence)
+            and not any(tells(sentence, event) for event in self.withheld)
             and all(similarity(sentence, other) < _ECHO for other in (*self.others, *siblings))
         )
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from planwrite.decoding import ranking
-from planwrite.decoding.brief import Brief
+from planwrite.decoding.brief import Brief, tells
 from planwrite.decoding.plain_stories import Opening, PlainStories
 from planwrite.decoding.sentence import SentenceSearch
 from planwrite.decoding.steering import Avoidance, Bias, Repeats, Speech, Steering
@@ -16,14 +16,13 @@ from planwrite.models.checkpoint import Checkpoint
 from planwrite.models.hardware import memory_errors_explained
 from planwrite.models.subword.running import Part, SubwordSystem
 from planwrite.story import Cue, Place, Progress, Sampling
-from planwrite.text.forms import find_keyword, meanings
+from planwrite.text.forms import meanings
 from planwrite.text.limits import MAX_KEYWORD_WORDS
 from planwrite.text.sentences import as_sentence, is_whole
 from planwrite.text.words import VAGUE_WORDS, content_words, words
 
 _PHRASES_TRIED = 12
 _PHRASE_TOKENS = 8
-_TOLD_SHARE = 0.8
 _REPEAT_PENALTY = 3.0
 _TITLE_BONUS = 2.0
 _SPEECH_PENALTY = {"planner": 8.0, "writer": 1.5}
@@ -71,7 +70,8 @@ class TunedCoWriter:
         layout, outline = self._layout, [passage.cue for passage in place.passages]
         # The model copies its outline into the story, and must not copy a part before its scene.
         brief, due = Brief.for_story(place), _overdue(place)
-        brief = replace(brief, others=(*brief.others, *filter(None, outline[place.passage + 1 :])))
+        later = (cue for cue in outline[place.passage + 1 :] if len(content_words(cue)) > 1)
+        brief = replace(brief, withheld=tuple(cue for cue in later if not tells(place.cue, cue)))
         is_phrase = not is_whole(due) and len(due.split()) <= MAX_KEYWORD_WORDS
         if due and is_phrase and not brief.avoids(due):
             brief = replace(brief, keyword=due.strip(" ."))
@@ -86,20 +86,19 @@ class TunedCoWriter:
         best = ranking.most_varied(scores, len(scores), f"{place.title} {place.cue}")
         if event:
             as_planned = [own for own in [as_sentence(event)] if brief.allows(own, [])]
-            best = sorted(dict.fromkeys(best + as_planned), key=lambda t: not _tells(t, event))
+            best = sorted(dict.fromkeys(best + as_planned), key=lambda t: not tells(t, event))
         return best[:count]
 
     def _search(self, part: Part, brief: Brief, place: Place) -> SentenceSearch:
         vocabulary, is_plan = self._vocabulary, part == "planner"
-        later = [p.cue for p in place.passages[0 if is_plan else place.passage + 1 :]]
-        said = later if is_plan else [*place.before, *place.after, *later]
+        said = [p.cue for p in place.passages] if is_plan else [*place.before, *place.after]
         steering: list[Steering] = [
             Avoidance(vocabulary, brief.avoid),
             Repeats(vocabulary, said, 3, _REPEAT_PENALTY, "" if is_plan else place.cue),
             Speech(vocabulary, _SPEECH_PENALTY[part]),
         ]
         if is_plan:
-            unused = content_words(place.title) - content_words(" ".join(later)) - VAGUE_WORDS
+            unused = content_words(place.title) - content_words(" ".join(said)) - VAGUE_WORDS
             steering.append(Bias(vocabulary, sorted(unused), _TITLE_BONUS))
         model = self._system.continuer(part)
         return SentenceSearch(model, vocabulary, brief, steering, draw_top_k)
@@ -124,14 +123,9 @@ def _overdue(place: Place) -> str:
     """The scene's part of the outline, if this sentence is the last chance to tell it."""
     scene = place.passages[place.passage].sentences
     is_last = "" not in scene[place.sentence + 1 :]
-    return place.cue if is_last and not _tells(" ".join(scene), place.cue) else ""
+    return place.cue if is_last and not tells(" ".join(scene), place.cue) else ""
 
 
 def _leads(event: str) -> list[str]:
     said = as_sentence(event).split()[:_LONGEST_LEAD]
     return [" ".join(said[: max(1, round(share * len(said)))]) for share in _LEAD_SHARES if event]
-
-
-def _tells(text: str, cue: str) -> bool:
-    wanted = content_words(cue) or set(words(cue))
-    return sum(bool(find_keyword(word, text)) for word in wanted) >= _TOLD_SHARE * len(wanted)

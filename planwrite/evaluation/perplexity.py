@@ -27,11 +27,14 @@ class Perplexity:
     def __init__(self, systems: Sequence[Sequence[Sample]], references: Sequence[Sample]) -> None:
         specs = [own.subword for stories in systems if (own := writer_of(stories)) and own.subword]
         if not references:
-            raise PlanWriteError("Perplexity is measured on human stories. Give references.")
+            raise PlanWriteError(
+                "Perplexity is measured on human stories. Add them (--references)."
+            )
         if not specs:
             raise PlanWriteError(
                 "Perplexity needs stories from a two-stage, gpt2, gpt2p, conv-s2s or fusion "
-                f"checkpoint, still at the path in their model field ({systems[0][0].model!r})."
+                f"checkpoint, and their model ({systems[0][0].model!r}) is not one. If it has "
+                "moved, move it back or correct the stories' model field."
             )
         self._most_words = min(spec.most_words for spec in specs)
 

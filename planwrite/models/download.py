@@ -81,6 +81,6 @@ def _download(name: str, patterns: list[str], report: Report) -> Path:
         ) from error
     except Exception as error:  # The hub's clients share no base class for network failures.
         raise PlanWriteError(
-            f"Could not download the model {name} ({first_line(error)}). Check its name, your "
-            "connection and your disk space, or name a folder that holds a model."
+            f"Could not download the model {name} ({first_line(error)}), and there is no folder "
+            "of that name. Check the name, your connection and your disk space."
         ) from error

@@ -20,6 +20,7 @@ from planwrite.models.tokenizer import PlainTokenizer
 
 CACHE_TOKENS = 8192
 _UNSTATED_CONTEXT = 2048
+_ENCODERS = ("ForMaskedLM", "BertModel", "RobertaModel")
 
 
 def hush_transformers() -> None:
@@ -56,7 +57,7 @@ def causal_config(folder: Path) -> PreTrainedConfig:
         raise ValueError("it has no config.json")
     config: PreTrainedConfig = AutoConfig.from_pretrained(folder, trust_remote_code=False)
     kinds = config.architectures or []
-    if config.is_encoder_decoder or any(kind.endswith("ForMaskedLM") for kind in kinds):
+    if config.is_encoder_decoder or any(kind.endswith(_ENCODERS) for kind in kinds):
         raise ValueError("it is not a causal model")
     return config
 

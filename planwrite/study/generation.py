@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from planwrite.store.database import Database
-from planwrite.study.sources import text_of
 from planwrite.study.stored import StoredStudy, open_study
 from planwrite.writing.draft import Draft
 from planwrite.writing.schemas import steps_for
@@ -35,7 +34,8 @@ def collect(study: StoredStudy) -> Backlog:
     for story in transaction.studies.stories(study.id):
         if story.draft_id and story.draft_id not in unfinished:
             draft = Draft.from_document(transaction.drafts.get(story.draft_id).document)
-            transaction.studies.finish_story(study.id, story.draft_id, text_of(draft))
+            # With no paragraphs: only the outline schema has them, which would give it away.
+            transaction.studies.finish_story(study.id, story.draft_id, draft.to_story("").text)
     return _backlog(unfinished)
 
 

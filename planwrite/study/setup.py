@@ -76,10 +76,10 @@ def launch(database: Database, study_id: str, *, despite_warnings: bool = False)
         if preflight.obstacle:
             raise PlanWriteError(preflight.obstacle)
         if preflight.warnings and not despite_warnings:
-            remedy = "Correct the stories" if study.design.alike else "Show them alike (--alike)"
+            remedy = "Change the stories" if study.design.alike else "Show them alike (--alike)"
             raise PlanWriteError(
                 "Raters could tell the systems apart, so the study was not launched. "
-                f"{remedy}, or launch it anyway (--anyway)."
+                f"{remedy}, or launch it anyway (--anyway), with `planwrite study launch`."
             )
         generator = random.Random(study.design.seed)
         pairs = generator.sample(preflight.pairs, len(preflight.pairs))

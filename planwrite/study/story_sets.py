@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from planwrite.corpus.files import Source
 from planwrite.corpus.formats import Skipped, read_corpus
 from planwrite.evaluation.story_scores import Sample
+from planwrite.models.checkpoint import DESCRIPTION
 
 
 @dataclass
@@ -20,6 +22,15 @@ class StorySets:
         return [story for stories in self.systems.values() for story in stories]
 
 
+def _located(model: str, source: Source) -> str:
+    """A checkpoint's relative path is tried beside the file, then from the working folder."""
+    if model and isinstance(source, Path):
+        with suppress(OSError, ValueError):
+            if (source.parent / model / DESCRIPTION).is_file():
+                return str(source.parent / model)
+    return model
+
+
 def read_sets(sources: Sequence[Source], most_words: int | None = None) -> StorySets:
     """A system is named by its rows, or else by its file. Two files never share one."""
     sets = StorySets()
@@ -29,7 +40,11 @@ def read_sets(sources: Sequence[Source], most_words: int | None = None) -> Story
         for story in corpus.stories:
             name = story.system or Path(source.name).stem
             sample = Sample(
-                story.title, story.sentences, story.storyline, story.outline, story.model
+                story.title,
+                story.sentences,
+                story.storyline,
+                story.outline,
+                _located(story.model, source),
             )
             own[name].append(sample.cut(most_words) if most_words else sample)
         for name, stories in own.items():

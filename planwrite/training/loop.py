@@ -20,6 +20,7 @@ from tqdm import tqdm
 
 from planwrite.errors import PlanWriteError
 from planwrite.training.batches import bucketed
+from planwrite.training.interrupts import interrupt_deferred
 from planwrite.training.presets import Recipe
 from planwrite.training.progress import Weights, copy_weights, load_progress, save_progress
 
@@ -76,7 +77,7 @@ class Training(Generic[_Example]):
         )
         counted = time.monotonic()
         next_save = counted + SAVE_SECONDS
-        with bar:
+        with bar, interrupt_deferred() as interrupted:
             while progress.step < last and not self._has_stalled:
                 self._step()
                 ends_epoch = not progress.step % self._epoch_steps or progress.step == self._steps
@@ -88,6 +89,11 @@ class Training(Generic[_Example]):
                     self._save()
                     next_save = now + max(SAVE_SECONDS, (time.monotonic() - now) / _SAVING_SHARE)
                 bar.update()
+                if interrupted.is_set():
+                    self._save()
+                    said = f"Step {progress.step} is saved. Repeat the command to go on."
+                    tqdm.write(said, sys.stderr)
+                    break
         if self._has_stalled and not is_quiet:
             best = min(progress.curve, key=lambda point: point["valid_loss"])
             kept = f"and keeps the weights of step {best['step']:.0f}"

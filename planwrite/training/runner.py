@@ -54,7 +54,7 @@ def run_training(
         if is_finished:
             run_folder.clear_progress(folder)
         catalogue.register(folder)
-        state = "is trained" if is_finished else "can be used, or trained on with the same command"
+        state = "is trained" if is_finished else "can be used, or trained on without --max-steps"
         print(f"{folder} {state}.", file=sys.stderr)
     accelerator.end_training()
 

@@ -32,7 +32,7 @@ def check_options(system: str, given: dict[str, Any]) -> None:
         if name in given and system not in systems:
             raise PlanWriteError(
                 f"--{name.replace('_', '-')} is not for {system}. "
-                f"Leave it out, or train one of {', '.join(systems)}."
+                f"Leave it out, or train {' or '.join(systems)}."
             )
 
 

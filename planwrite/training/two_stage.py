@@ -15,7 +15,7 @@ from planwrite.corpus.prepared import Prepared
 from planwrite.corpus.splits import TRAIN, VALID
 from planwrite.errors import PlanWriteError
 from planwrite.models.checkpoint import Checkpoint, Description, checkpoint_at, save_checkpoint
-from planwrite.models.subword.layout import Example
+from planwrite.models.subword.layout import NO_LABEL, Example
 from planwrite.models.subword.spec import CONVOLUTIONAL, PRETRAINED, PROBES, SCHEMA_OF
 from planwrite.models.subword.weights import read_part, stored_weights
 from planwrite.training import run_folder
@@ -120,7 +120,7 @@ class _Trainer:
         fixed = {name.replace("own.", "fixed.", 1): value for name, value in base.weights.items()}
         fusion.decoder.load_state_dict(fixed, strict=False)
         # What is learned on an unfinished base must not be resumed on a later one.
-        writer = self._fit(f"writer on {base.steps} steps", fusion, sides)
+        writer = self._fit("writer", fusion, sides, f"-{base.steps}")
         return {"base": replace(base, weights={}), "writer": writer}
 
     def _supervised_stories(self) -> _Sides:
@@ -130,10 +130,13 @@ class _Trainer:
             if not tagger:
                 self._say(TOO_FEW_PAIRS)
         # Validation stories always have clusters, to show attention with and without the loss.
-        return [
+        sides = [
             story_examples(self._networks.layout, side, tagger, with_clusters=wanted)
             for side, wanted in zip(self._sides, (bool(request.coreference), True), strict=True)
         ]
+        if tagger and all(r == NO_LABEL for example in sides[0] for r in example.relations):
+            self._say("The discourse tagger is sure of no pair, so there is no discourse loss.")
+        return sides
 
     def _planner(self) -> Outcome:
         torch.manual_seed(self._request.seed)
@@ -157,8 +160,8 @@ class _Trainer:
         self._probe("after", network, sides[1])
         return outcome
 
-    def _fit(self, part: str, network: Supervised, sides: _Sides) -> Outcome:
-        request, path = self._request, self._progress_folder / f"{part}.safetensors"
+    def _fit(self, part: str, network: Supervised, sides: _Sides, mark: str = "") -> Outcome:
+        request, path = self._request, self._progress_folder / f"{part}{mark}.safetensors"
         train, valid = sides
         task = Task(f"{request.system} {part}", network, train, valid, _lengths, lambda own, _: own)
         training = Training(self._accelerator, task, self._recipe, request.seed, path)

@@ -20,7 +20,7 @@ from planwrite.evaluation.story_comparison import (
 )
 from planwrite.evaluation.story_scores import Scores
 from planwrite.models.word_vectors import word_vectors
-from planwrite.study.story_measures import chosen_measures
+from planwrite.study.story_measures import chosen_measures, read_references
 from planwrite.study.story_sets import read_sets
 from planwrite.ui.widgets import notice, show_table
 
@@ -57,7 +57,8 @@ def measures_form() -> Choices:
 def _compared(
     stories: Sequence[Upload], references: Sequence[Upload], choices: Choices
 ) -> tuple[StoryComparison, list[str]]:
-    sets, human = read_sets(stories, choices.words), read_sets(references, choices.words)
+    sets = read_sets(stories, choices.words)
+    human, note = read_references(references, sets, choices.words)
     embed = partial(word_vectors, choices.embeddings) if choices.embeddings else None
     corpus = Path(choices.discourse).expanduser() if choices.discourse else None
     measures = chosen_measures(sets.systems, human.stories, corpus, perplexity=choices.perplexity)
@@ -65,7 +66,7 @@ def _compared(
     if references:
         best = max(comparison.scores.values(), key=lambda own: own["stories_with_references"])
         check_references(best, references[0])
-    return comparison, list(map(str, sets.skipped + human.skipped))
+    return comparison, [str(said) for said in (note, *sets.skipped, *human.skipped) if said]
 
 
 def comparison_section(

@@ -149,7 +149,8 @@ class Draft:
         checkpoint = checkpoint_of(model) if model else None
         return Story(
             title=self.title,
-            system=checkpoint.system if checkpoint else self.schema,
+            system=(checkpoint.system if checkpoint else self.schema)
+            + (f" ({share}% true outline)" if (share := self.rules.true_outline) else ""),
             schema=self.schema,
             model=model,
             seed=self.seed,

@@ -118,6 +118,10 @@ def _outline_parts(outline: Plan) -> list[str]:
 
 def _outline_beats(parts: list[str], sentences: int | None, spec: Spec | None) -> list[Beat]:
     """A two-stage checkpoint's scenes are as long as those that it learned from."""
+    if len(parts) > limits.MAX_SENTENCES:
+        raise PlanWriteError(
+            f"The outline has {len(parts)} sentences. Give at most {limits.MAX_SENTENCES}."
+        )
     scene: float = SENTENCES_PER_OUTLINE_PART
     unplanned = DEFAULT_OUTLINE_SENTENCES
     if spec:

@@ -16,12 +16,18 @@ def true_outlines(path: Path, model: str) -> list[TitleRow]:
     checkpoint = checkpoint_of(model)
     if not (checkpoint and (spec := checkpoint.subword) and spec.outline):
         raise PlanWriteError("--true-outline needs a two-stage checkpoint. Name one with --model.")
+    try:
+        stories = read_corpus(path).stories
+    except PlanWriteError as error:
+        raise PlanWriteError(
+            f"--true-outline needs human stories, such as a corpus's test.jsonl. {error}"
+        ) from error
     rows: dict[str, TitleRow] = {}
-    for number, story in enumerate(read_corpus(path).stories, 1):
+    for story in stories:
         if story.title and title_key(story.title) not in rows:
             told = cut(as_running_prose(story.sentences), spec.most_words)
             outline = extract_outline(spec.outline, told)
-            rows[title_key(story.title)] = TitleRow(number, story.title, outline=outline)
+            rows[title_key(story.title)] = TitleRow(story.where.line, story.title, outline=outline)
     if not rows:
         raise PlanWriteError(f"{path} has no titles. Add a title (or prompt) column.")
     return list(rows.values())
