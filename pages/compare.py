@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from planwrite.demo.comparing import check_access
 from planwrite.ui.access import writer_page
 from planwrite.ui.compare_forms import comparison_form, recent_comparisons, study_form
 from planwrite.ui.widgets import errors_shown, mount
@@ -9,6 +10,7 @@ from planwrite.ui.widgets import errors_shown, mount
 with writer_page() as (app, visitor):
     app.worker.expect("")
     if comparison_id := st.query_params.get("comparison"):
+        check_access(app.database, comparison_id, visitor.guest_id)
         st.html("<style>.stMainBlockContainer.stMainBlockContainer { max-width: 96rem }</style>")
         mount("compare", key=f"compare-{comparison_id}", comparison=comparison_id)
         if visitor.is_owner and (study_id := study_form(app.database, comparison_id)):

@@ -24,6 +24,8 @@ with writer_page() as (app, visitor):
         with picture:
             example = exhibits()[0]
             mount("idea", key="idea", card=asdict(card_of(example.draft)), label=example.label)
+        with forms:
+            mount("model-status", key="model-status")
         from_title, from_story = forms.tabs(["From a title", "From a story you have"])
         with from_title, errors_shown():
             if started := title_form(visitor):
@@ -34,4 +36,3 @@ with writer_page() as (app, visitor):
                 draft_id = library.add(app.database, pasted, visitor.guest_id)
         if draft_id:
             st.switch_page("pages/write.py", query_params={"draft": draft_id})
-        mount("model-status", key="model-status")

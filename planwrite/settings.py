@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -47,6 +48,18 @@ def chosen_owner_key() -> str:
 
 def public_url() -> str:
     return _url("PUBLIC_URL", "https://example.org")
+
+
+def local_address() -> str:
+    """Where the app last listened, for the commands that print links."""
+    with suppress(OSError, ValueError):
+        return (data_folder() / "address").read_text("utf-8").strip()
+    return "http://127.0.0.1:8501"
+
+
+def note_local_address(address: str) -> None:
+    with suppress(OSError):  # A full disk must not keep the app from starting.
+        (data_folder() / "address").write_text(address, "utf-8")
 
 
 def server_url() -> str:

@@ -15,7 +15,7 @@ from planwrite.store.backup import automatic_backups, back_up
 from planwrite.store.database import Database
 from planwrite.store.restore import restore
 from planwrite.store.schema import newest_revision
-from planwrite.writing import library
+from planwrite.writing import guests, library
 
 
 def fill(database):
@@ -23,6 +23,15 @@ def fill(database):
     lab = Lab(database, titles=2)
     lab.arrive().rate_all()
     lab.arrive()
+
+
+def test_a_restore_revives_no_guest_link(database, database_location, tmp_path):
+    kept, *ended = guests.admit(database, ["Kept", "Revoked", "Erased"])
+    back_up(database_location, tmp_path / "saved.db")
+    guests.revoke(database, "Revoked")
+    guests.erase(database, "Erased")
+    restore(database_location, tmp_path / "saved.db", replace=True)
+    assert [guests.holder_of(database, own.token) for own in (kept, *ended)] == [kept, None, None]
 
 
 def test_a_round_trip(desk, database_in_use, tmp_path, capsys):

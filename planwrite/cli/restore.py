@@ -20,3 +20,4 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Restored {arguments.file}")
     if saved:
         print(f"What it replaced is in {saved}")
+        print("Anyone who was erased since the backup is back. Erase them again.")

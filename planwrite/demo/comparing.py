@@ -69,6 +69,11 @@ def recent(database: Database, guest_id: str | None) -> dict[str, Comparison]:
     return {record.id: Comparison.from_document(record.document) for record in records}
 
 
+def check_access(database: Database, comparison_id: str, guest_id: str | None) -> None:
+    with open_comparison(database, comparison_id, guest_id, reading=True):
+        pass
+
+
 def vote(database: Database, comparison_id: str, guest_id: str | None, column: int) -> None:
     """The first vote stands: after it, the systems are known."""
     with open_comparison(database, comparison_id, guest_id) as stored:

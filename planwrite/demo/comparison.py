@@ -87,6 +87,6 @@ def open_comparison(
     with database.transaction(reading=reading) as transaction:
         record = transaction.comparisons.find(comparison_id) if comparison_id.isalnum() else None
         if not record or guest_id not in (None, record.guest_id):
-            raise NotFoundError("There is no such comparison. Start a new one.")
+            raise NotFoundError("There is no such comparison. Find yours under Compare.")
         comparison = Comparison.from_document(record.document)
         yield StoredComparison(transaction, record.id, record.guest_id, comparison)

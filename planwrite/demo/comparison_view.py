@@ -72,7 +72,8 @@ def _revealed(column: Column, stored: StoredDraft, origin: StoredDraft | None, w
     before = [sentence for _, sentence in origin.draft.slots] if origin else slots
     return {
         "name": column.name,
-        "about": column.change or f"{SCHEMA_CAPTIONS[draft.schema]} · {model}",
+        "about": column.change or SCHEMA_CAPTIONS[draft.schema],
+        "model": model,
         "card": asdict(card_of(draft)),
         "changed": [now.text != then.text for now, then in zip(slots, before, strict=True)],
         "writing": [work[s.id]["partial"] if s.id in work else None for s in slots],

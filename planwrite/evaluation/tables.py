@@ -11,11 +11,12 @@ _UNDEFINED = "n/a"
 
 
 def verdict(comparison: Comparison, provisional: bool) -> str:
-    (first, second), (for_first, _, for_second) = comparison.systems, comparison.shares
+    (first, second), (for_first, equal, for_second) = comparison.systems, comparison.shares
     if for_second > for_first:
         first, second, for_first, for_second = second, first, for_second, for_first
     votes = number_of(comparison.votes, "vote")
-    shares = f"{for_first:.0%} to {for_second:.0%} of {votes}"
+    shares = f"{for_first:.0%} against {for_second:.0%} of {votes}"
+    shares += f", with {equal:.0%} equal" * bool(equal)
     lead = "Overall" if comparison.aspect == OVERALL else f"On {comparison.aspect}"
     if comparison.winner:
         so_far = " so far" if provisional else ""

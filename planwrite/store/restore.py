@@ -17,6 +17,7 @@ from planwrite.store.engine import connect_once
 from planwrite.store.failures import cause, explained, is_about_the_disk
 from planwrite.store.location import Location
 from planwrite.store.study_tables import studies
+from planwrite.store.tables import guests
 
 _TABLES = studies.metadata.tables
 _SQLITE_HEADER = b"SQLite format 3\0"
@@ -39,7 +40,12 @@ def restore(location: Location, path: Path, *, replace: bool = False) -> Path | 
                 )
             saved = back_up_automatically(location, "restore")
         schema.upgrade(target)
+        links = target.execute(sa.select(guests.c.id, guests.c.token)).all()
         replace_rows(source, target, _TABLES)
+        if saved:  # A link that was revoked since the backup must not work again.
+            target.execute(guests.update().values(token=None))
+            for guest in links:
+                target.execute(guests.update().filter_by(id=guest.id).values(token=guest.token))
     return saved
 
 
@@ -51,6 +57,8 @@ def _holds_data(connection: sa.Connection) -> bool:
 @contextmanager
 def _copy_of(path: Path) -> Iterator[Path]:
     """Even opening an SQLite file can change it, so the user's own is only ever copied."""
+    if not path.is_file():
+        raise PlanWriteError(f"There is no file {path}. Check its name.")
     try:
         with path.open("rb") as file:
             if file.read(len(_SQLITE_HEADER)) != _SQLITE_HEADER:
@@ -65,7 +73,7 @@ def _copy_of(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise PlanWriteError(
             f"Cannot read a copy of {path} ({error.strerror}). "
-            "Check its name, and that the data folder's disk is not full."
+            "Check that the data folder's disk is not full."
         ) from error
 
 

@@ -15,13 +15,12 @@ from planwrite.study.stored import open_study
 
 MAX_INVITATIONS = 1_000
 UNCAPPED = "Before using Prolific, set the pairs a rater: with no cap, one pair earns the code."
-_USUAL_ADDRESS = "http://127.0.0.1:8501"
 _PROLIFIC = "&PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 
 
 class Links:
-    def __init__(self, own_address: str = _USUAL_ADDRESS) -> None:
-        self._base = settings.public_url() or own_address
+    def __init__(self, own_address: str = "") -> None:
+        self._base = settings.public_url() or own_address or settings.local_address()
 
     def open(self, study: StudyRecord) -> str:
         return f"{self._base}/rate?s={study.link}"

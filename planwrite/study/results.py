@@ -11,7 +11,7 @@ from planwrite.study.records import Records
 from planwrite.text.escaping import escape_markdown
 from planwrite.text.html_page import html_page
 
-PROVISIONAL = "Provisional: the study is still open"
+PROVISIONAL = "Provisional: the study has not been closed"
 _MOST_VERDICTS = 40
 
 

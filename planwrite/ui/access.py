@@ -38,11 +38,24 @@ def owner_page() -> Iterator[Services]:
 
 def _lock() -> NoReturn:
     st.title("PlanWrite is locked", anchor=False)
+    if services().owner_key.guest_cookie_name in st.context.cookies:
+        st.markdown(
+            "This page is for the owner alone."
+            if current_visitor()
+            else "Your guest link does not work. Check that all of it was copied, or ask its "
+            "sender for a new one."
+        )
+        with st.expander("I am the owner"):
+            _key_form()
+    else:
+        _key_form()
+    st.stop()
+
+
+def _key_form() -> None:
     st.markdown(
         "This page needs the owner key. Open the link that PlanWrite printed in the terminal "
         "when it started, or paste that link or its key here. The key is also in the file "
         "`owner-key` in PlanWrite's data folder, unless `PLANWRITE_OWNER_KEY` sets it."
     )
     mount("unlock", key="unlock")
-    st.markdown("If you came by a guest link, it has been revoked or does not reach this page.")
-    st.stop()

@@ -42,7 +42,9 @@ async def _lifespan(_app: st.App) -> AsyncIterator[None]:
     host = "127.0.0.1" if address in _EVERY_ADDRESS else address
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
     query = urlencode({"key": services().owner_key.secret})
-    link = f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}/?{query}"
+    own = f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}"
+    settings.note_local_address(own)
+    link = f"{own}/?{query}"
     print(f"\nPlanWrite is running. This link carries your owner key:\n\n  {link}\n")
     if settings.public_url():
         print(f"From other machines:\n\n  {settings.public_url()}/?{query}\n")

@@ -36,6 +36,7 @@ def title_form(visitor: Visitor) -> tuple[Draft, bool] | None:
             schemas := (checkpoint.schema,) if checkpoint else SCHEMAS,
             format_func=str.capitalize,
             captions=[SCHEMA_CAPTIONS[schema] for schema in schemas],
+            horizontal=True,
         )
         sentences = st.number_input(
             "Sentences",

@@ -38,6 +38,7 @@ def test_a_presenter_votes_changes_a_keyword_replays_and_grows_a_study(
     sent = page.context.new_page()
     sent.goto((tmp_path / "sent.html").as_uri())
     expect(sent.locator("section")).to_have_count(4)
+    expect(sent.locator(".changed")).to_contain_text("arantula")
     check_accessible(sent)
     sent.close()
 

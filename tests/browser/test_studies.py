@@ -103,7 +103,7 @@ def test_from_creation_through_three_raters_to_the_report(server, browser, page,
     editor.button("Close the study").click()
     expect(page.get_by_text("Closed: 6 of 6 judgments")).to_be_visible()
     page.get_by_role("tab", name="Results").click()
-    expect(page.get_by_text("zebrafish from quagga (100% to 0% of 6 votes)")).to_be_visible()
+    expect(page.get_by_text("zebrafish from quagga (100% against 0% of 6 votes)")).to_be_visible()
     page.get_by_role("tab", name="Export").click()
     export = page.get_by_role("link", name="Votes (JSON Lines)").evaluate("link => link.href")
     votes = [json.loads(line) for line in page.request.get(export).text().splitlines()]

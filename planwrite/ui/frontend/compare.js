@@ -9,7 +9,7 @@ const EQUAL = -1;
 
 export async function mount(parent, { comparison }) {
   const url = (path = "") => apiUrl(`comparisons/${encodeURIComponent(comparison)}${path}`);
-  const [top, columns, bottom] = [element("header"), element("div.columns"), element("div.bar")];
+  const [top, columns, actions] = [element("header"), element("div.columns"), element("div.bar")];
   const alert = element("p.alert", { role: "alert" });
   let state, timer;
   let refusal = "";
@@ -45,7 +45,7 @@ export async function mount(parent, { comparison }) {
     state.columns.forEach((column, index) =>
       paint(columns.children[index], [column, hidden, hidden && ready], () => columnView(column, index, hidden, ready)),
     );
-    paint(bottom, [hidden, ready, busy], () => [
+    paint(actions, [hidden, ready, busy], () => [
       hidden && ready && button("They are equal", () => ask({ kind: "vote", column: EQUAL })),
       !hidden && ready && !busy && element("a.button", { href: url("/export"), download: true }, "Export as a web page"),
       element("a.button", { href: "./compare" }, "New comparison"),
@@ -65,7 +65,7 @@ export async function mount(parent, { comparison }) {
     ];
   }
 
-  const detach = await attach(parent, element("div.compare", {}, top, alert, columns, bottom), "card.css");
+  const detach = await attach(parent, element("div.compare", {}, element("div.top", {}, top, actions), alert, columns), "card.css");
   ask();
   return () => {
     open = false;
