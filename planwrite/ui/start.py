@@ -31,12 +31,14 @@ def title_form(visitor: Visitor) -> tuple[Draft, bool] | None:
     checkpoint = checkpoint_of(model)
     with st.form("start", border=False):
         title = st.text_input("Title or prompt", placeholder="The Last Ferry")
+        with st.container(horizontal=True):
+            begin = st.form_submit_button("Start", type="primary")
+            blank = st.form_submit_button("Start with a blank page")
         schema = st.radio(
             "Schema",
             schemas := (checkpoint.schema,) if checkpoint else SCHEMAS,
             format_func=str.capitalize,
             captions=[SCHEMA_CAPTIONS[schema] for schema in schemas],
-            horizontal=True,
         )
         sentences = st.number_input(
             "Sentences",
@@ -53,9 +55,6 @@ def title_form(visitor: Visitor) -> tuple[Draft, bool] | None:
             tone = st.text_input("Tone or genre", placeholder="gothic horror")
             characters = st.text_input("Characters", placeholder="Ana, a vet; Bo, her brother")
             avoid = st.text_input("Words to avoid", placeholder="suddenly, magical")
-        with st.container(horizontal=True):
-            begin = st.form_submit_button("Start", type="primary")
-            blank = st.form_submit_button("Start with a blank page")
     if not (begin or blank):
         return None
     style = new_style(tone, characters, avoid)
