@@ -13,6 +13,7 @@ from planwrite.evaluation.layout import Table
 from planwrite.models.checkpoint import Checkpoint
 from planwrite.models.subword.spec import PROBES
 from planwrite.study.story_sets import read_sets
+from planwrite.text.escaping import escape_markdown
 from planwrite.ui.story_metrics import COLOURS
 from planwrite.ui.widgets import show_table
 
@@ -27,7 +28,7 @@ def attention_section(stories: Sequence[Upload]) -> None:
     if not systems:
         return
     st.subheader("Attention from story to outline", anchor=False)
-    system = st.selectbox("System", systems, index=None, placeholder="Choose one to load its model")
+    system = st.pills("Choose a system, to load its model", systems, format_func=escape_markdown)
     if not system:
         return
     found = _attention(stories, system)

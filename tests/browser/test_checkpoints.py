@@ -60,6 +60,5 @@ def test_a_two_stage_checkpoint_takes_a_pasted_story_and_shows_its_attention(
         page.get_by_role("link", name="Metrics").click()
         expect(page.get_by_text("Add the files that")).to_be_visible()
         page.locator("input[type=file]").nth(0).set_input_files(out)
-        page.get_by_role("combobox", name="System").click()
-        page.get_by_role("option", name="two-stage").click()
+        page.get_by_test_id("stButtonGroup").get_by_text("two-stage").click()
         expect(page.get_by_test_id("stVegaLiteChart").last).to_contain_text("Token of the outline")

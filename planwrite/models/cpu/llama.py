@@ -99,7 +99,9 @@ class Int8Llama:
     def __init__(self, config: Any, folder: Path, capacity: int, pulse: Callable[[], None]) -> None:
         weights, epsilon = _Weights(folder), config.rms_norm_eps
         self.capacity = capacity
-        self._threads = min(torch.get_num_threads(), numba.get_num_threads())
+        threads = torch.get_num_threads()
+        self._threads = min(threads, numba.get_num_threads())
+        torch.set_num_threads(threads)  # Starting Numba raises OpenMP's count to every core.
         head = "lm_head" if "lm_head.weight" in weights.files else "model.embed_tokens"
         if head != "lm_head" and not config.tie_word_embeddings:
             raise ValueError("some of its weights are missing")
