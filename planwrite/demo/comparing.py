@@ -1,6 +1,5 @@
 """Start a comparison, and what can then be done with it."""
 
-import copy
 import random
 import uuid
 from collections.abc import Mapping
@@ -90,10 +89,10 @@ def change_plan(
     with open_comparison(database, comparison_id, guest_id) as stored:
         stored.require_revealed()
         origin, columns = stored.draft(column), stored.comparison.columns
-        draft = copy.deepcopy(origin.draft)
+        draft = origin.draft  # Read afresh, and saved only as the copy.
         if draft.schema == "direct" or not 0 <= part < len(draft.beats):
             raise PlanWriteError("That story has no such part in its plan. Reload the page.")
-        if not all(sentence.text for _, sentence in draft.slots):
+        if not draft.is_written:
             raise PlanWriteError("That story is not finished. Wait for it.")
         beat, old = draft.beats[part], draft.beats[part].cue
         editing.type_text(draft, beat.id, text, old)

@@ -72,7 +72,7 @@ class StoredComparison:
             raise PlanWriteError("That would show which system is which. Vote first.")
 
     def require_finished(self) -> None:
-        if not all(sentence.text for own in self.drafts() for _, sentence in own.draft.slots):
+        if not all(own.draft.is_written for own in self.drafts()):
             raise PlanWriteError("The stories are not finished. Wait for them.")
 
     def save(self) -> None:

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from string import ascii_uppercase
-from typing import Any
 
 from planwrite import settings
 from planwrite.demo.comparison import Column, StoredComparison, open_comparison
@@ -13,9 +12,7 @@ from planwrite.text.html_page import html_page
 from planwrite.writing.card import Card, Run, card_of
 from planwrite.writing.export import file_name, model_label
 from planwrite.writing.stored import StoredDraft
-from planwrite.writing.view import work_in_hand
-
-View = dict[str, Any]
+from planwrite.writing.view import View, work_in_hand
 
 
 def view(database: Database, comparison_id: str, guest_id: str | None) -> View:
@@ -77,7 +74,7 @@ def _revealed(column: Column, stored: StoredDraft, origin: StoredDraft | None, w
         "card": asdict(card_of(draft)),
         "changed": [now.text != then.text for now, then in zip(slots, before, strict=True)],
         "writing": [work[s.id]["partial"] if s.id in work else None for s in slots],
-        "editable": not work and all(sentence.text for sentence in slots),
+        "editable": not work and draft.is_written,
     }
 
 

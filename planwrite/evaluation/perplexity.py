@@ -1,7 +1,7 @@
 """The perplexity of human stories, under the checkpoint that wrote a set of stories."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from planwrite.errors import PlanWriteError
@@ -21,22 +21,27 @@ def writer_of(stories: Sequence[Sample]) -> Checkpoint | None:
     return checkpoint if checkpoint and checkpoint.subword else None
 
 
+def training_cuts(systems: Iterable[Sequence[Sample]]) -> list[int]:
+    """In words, for each system that such a checkpoint wrote."""
+    return [own.subword.most_words for own in map(writer_of, systems) if own and own.subword]
+
+
 class Perplexity:
     """Every system is measured on the same words: as many as the shortest-trained one saw."""
 
     def __init__(self, systems: Sequence[Sequence[Sample]], references: Sequence[Sample]) -> None:
-        specs = [own.subword for stories in systems if (own := writer_of(stories)) and own.subword]
+        cuts = training_cuts(systems)
         if not references:
             raise PlanWriteError(
                 "Perplexity is measured on human stories. Add them (--references)."
             )
-        if not specs:
+        if not cuts:
             raise PlanWriteError(
                 "Perplexity needs stories from a two-stage, gpt2, gpt2p, conv-s2s or fusion "
                 f"checkpoint, and their model ({systems[0][0].model!r}) is not one. If it has "
                 "moved, move it back or correct the stories' model field."
             )
-        self._most_words = min(spec.most_words for spec in specs)
+        self._most_words = min(cuts)
 
     def surprises(
         self, stories: Sequence[Sample], references: Sequence[Sample]

@@ -63,7 +63,7 @@ def from_drafts(system: str, drafts: Sequence[Draft]) -> Batch:
         raise PlanWriteError("No draft is chosen. Choose at least one.")
     stories = [StoryRecord(system, d.title, text_of(d), "written in PlanWrite") for d in drafts]
     for draft in drafts:
-        if not all(sentence.text for _, sentence in draft.slots):
+        if not draft.is_written:
             raise PlanWriteError(
                 f"The draft {draft.title!r} has unwritten sentences. Finish it, or leave it out."
             )

@@ -8,7 +8,7 @@ from planwrite.corpus.prepared import Prepared
 from planwrite.corpus.tagger_folder import StoredTagger, find_taggers
 from planwrite.errors import PlanWriteError
 from planwrite.evaluation.coherence import Discourse, chain_scores
-from planwrite.evaluation.perplexity import Perplexity, writer_of
+from planwrite.evaluation.perplexity import Perplexity, training_cuts
 from planwrite.evaluation.story_scores import Measure, Sample
 from planwrite.study.story_sets import StorySets, read_sets
 from planwrite.text.prose import word_count
@@ -34,11 +34,7 @@ def read_references(
     sources: Sequence[Source], sets: StorySets, most_words: int | None
 ) -> tuple[StorySets, str]:
     """Beside stories that end at a checkpoint's training cut, they are cut too, with a note."""
-    cuts = [
-        own.subword.most_words
-        for s in sets.systems.values()
-        if (own := writer_of(s)) and own.subword
-    ]
+    cuts = training_cuts(sets.systems.values())
     if most_words or not (cuts and sources):
         return read_sets(sources, most_words), ""
     if any(word_count(" ".join(story.sentences)) > max(cuts) for story in sets.stories):

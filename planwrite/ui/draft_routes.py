@@ -53,9 +53,13 @@ def _show_default_model(_request: Request, _body: bytes, visitor: Visitor) -> Re
 
 
 def _show(request: Request, _body: bytes, visitor: Visitor) -> Response:
+    return _shown(request, _draft_id(request, visitor), visitor)
+
+
+def _shown(request: Request, draft_id: str, visitor: Visitor) -> Response:
     known = request.query_params.get("version", "")
     version = int(known) if known.isdecimal() else None
-    shown = view(services().database, _draft_id(request, visitor), version)
+    shown = view(services().database, draft_id, version)
     if version is None and visitor.is_owner:
         fitting = (own for own in find_checkpoints() if own.schema == shown["draft"]["schema"])
         shown["checkpoints"] = [str(checkpoint.folder) for checkpoint in fitting]
@@ -71,7 +75,7 @@ def _act(request: Request, body: bytes, visitor: Visitor) -> Response:
     if model is not None:
         services().worker.expect(model.strip())
     services().worker.follow(draft_id, getattr(action, "target", ""))
-    return _show(request, body, visitor)
+    return _shown(request, draft_id, visitor)
 
 
 def _replay(request: Request, _body: bytes, visitor: Visitor) -> Response:

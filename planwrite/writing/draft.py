@@ -106,6 +106,10 @@ class Draft:
         return [(beat, sentence) for beat in self.beats for sentence in beat.sentences]
 
     @property
+    def is_written(self) -> bool:
+        return all(sentence.text for _, sentence in self.slots)
+
+    @property
     def search_text(self) -> str:
         cues = (beat.cue for beat in self.beats)
         return " ".join([self.title, *cues, *(sentence.text for _, sentence in self.slots)])

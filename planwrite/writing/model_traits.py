@@ -27,6 +27,6 @@ def lacks_word(model: str, keyword: str) -> bool:
     """Whether the model has no way to write the keyword."""
     with suppress(PlanWriteError):
         checkpoint = checkpoint_of(model) if keyword else None
-        in_words = checkpoint and not checkpoint.subword
-        return bool(in_words and checkpoint and not checkpoint.tokenizer.known_forms(keyword))
+        if checkpoint and not checkpoint.subword:
+            return not checkpoint.tokenizer.known_forms(keyword)
     return False
