@@ -16,6 +16,8 @@ from planwrite.text.words import words
 
 Record = dict[str, Any]
 READERS = (1, 2)
+_UNPAIRED = ("human", "rake", "swapped")
+"""The others' stories are also set beside the human story for their title."""
 
 _SENSE = (
     "SENSE is 1 if this could have happened as it is told. It is 0 if something is contradicted, "
@@ -139,7 +141,7 @@ def _items(sets: dict[str, list[Record]], reader: int) -> Iterator[Item]:
             else:
                 story = _plain(*record["sentences"])
                 yield Item("stories", source, title + story)
-                if source == "static" and (other := human.get(record["title"])):
+                if source not in _UNPAIRED and (other := human.get(record["title"])):
                     side = "AB"[(number + reader) % 2]  # The readers see opposite orders.
                     first, second = (story, other) if side == "A" else (other, story)
                     yield Item("pairs", source, f"{title}A: {first}\nB: {second}", side)

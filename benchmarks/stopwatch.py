@@ -10,10 +10,10 @@ from typing import Any
 
 from workload import RecordingModel, Search
 
+from planwrite.backends.imagining.stretch import stretch_at
 from planwrite.backends.pretrained.cowriter import PretrainedCoWriter
 from planwrite.backends.pretrained.examples import EXAMPLE_SENTENCES
 from planwrite.backends.pretrained.prompts import Prompt
-from planwrite.backends.pretrained.stretch import stretch_at
 from planwrite.drafts import library
 from planwrite.drafts.actions import Generate, act
 from planwrite.drafts.draft import Draft

@@ -110,8 +110,8 @@ class Beat:
     """What the planner meant by the keyword. It is dropped when anything before it changes."""
 
     @staticmethod
-    def of(cue: str, texts: Iterable[str], idea: str = "") -> "Beat":
-        return Beat(cue, sentences=[Sentence(Version(text)) for text in texts], idea=idea)
+    def of(cue: str, texts: Iterable[str]) -> "Beat":
+        return Beat(cue, sentences=[Sentence(Version(text)) for text in texts])
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -196,10 +196,6 @@ class Place:
         return self.beats[self.beat].cue
 
     @property
-    def idea(self) -> str:
-        return self.beats[self.beat].idea
-
-    @property
     def keyword(self) -> str:
         return self.cue if self.traits.has_keywords else ""
 
@@ -214,7 +210,7 @@ class Place:
     @property
     def contents(self) -> Hashable:
         """Equal for two places that a model cannot tell apart."""
-        told = tuple((beat.cue, beat.idea, beat.texts) for beat in self.beats)
+        told = tuple((beat.cue, beat.texts) for beat in self.beats)
         settings = self.title, self.schema, self.style
         return settings, told, self.position, self.already_seen, self.imagined
 

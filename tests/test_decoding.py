@@ -6,10 +6,10 @@ from support.reciter import Reciter
 from support.tiny_models import build_network, build_tiny_model, build_tokenizer
 
 from planwrite import PlanWriteError
+from planwrite.backends.imagining.stretch import stretch_at
 from planwrite.backends.pretrained.cowriter import PretrainedCoWriter
-from planwrite.backends.pretrained.examples import STORIES
+from planwrite.backends.pretrained.examples import FREE_STORIES
 from planwrite.backends.pretrained.prompts import Prompt
-from planwrite.backends.pretrained.stretch import stretch_at
 from planwrite.backends.registry import load_cowriter
 from planwrite.drafts.starting import new_draft
 from planwrite.generation.unattended import Commission, write_whole
@@ -99,9 +99,26 @@ def test_a_sentence_that_never_ends_is_not_shown_as_a_fragment(recited):
 
 
 def test_the_prompts_examples_are_not_copied():
-    example = STORIES[-1][1][0]
+    example = FREE_STORIES[-1][1][0]
     writer = PretrainedCoWriter(Reciter(f"{example}\n", "Rain fell all day.\n"))
     assert example not in write(writer, place([("", "")], 0, "direct"), 2)
+
+
+def test_an_examples_name_is_used_only_if_the_writer_uses_it():
+    writer = PretrainedCoWriter(Reciter("Corwin lit the fire.\n", "Rain fell all day.\n"))
+    for title, is_used in (("A Walk", False), ("Corwin's Walk", True)):
+        said = write(writer, place([("", "")], 0, "direct", title), 2)
+        assert ("Corwin lit the fire." in said) == is_used
+
+
+def test_a_suggestion_that_rewords_another_gives_way_to_a_new_idea():
+    lines = (
+        "She lit the old stove at once.\n",
+        "She lit the fire at last.\n",
+        "Rain fell all day.\n",
+    )
+    writer = PretrainedCoWriter(Reciter(*lines, liked="lit"))
+    assert write(writer, place([("", "")], 0, "direct"), 2)[1] == "Rain fell all day."
 
 
 @pytest.mark.parametrize("wanted", ["lit the fire", "swam the lake"])
@@ -117,9 +134,10 @@ def test_a_story_past_the_context_keeps_its_title_and_its_latest_sentences():
     model = UnbatchedModel("short", network, PlainTokenizer(tokenizer, len(tokenizer)), 500)
     lines = [(f"key{n}", f"The key{n} was in her back pocket that night.") for n in range(20)]
     spot = place([*lines, ("ladder", "")], 20, title="Far Too Long")
-    task = stretch_at(spot, spot.texts, 1).task
-    text = tokenizer.decode(Prompt(model, task).after([]))
-    assert all(part in text for part in ("Far Too Long", "[ladder]", lines[-1][1]))
+    stretch = stretch_at(spot, spot.texts, 1)
+    task = stretch.task
+    text = tokenizer.decode(Prompt(model, task, stretch.given).after(stretch.given))
+    assert all(part in text for part in ("Far Too Long", '"ladder"', lines[-1][1]))
     assert lines[0][1] not in text
     assert find_keyword("ladder", write(PretrainedCoWriter(model), spot)[0])
     with pytest.raises(PlanWriteError, match="longer context"):

@@ -8,8 +8,9 @@ import pytest
 from support.reciter import Reciter
 
 from planwrite import settings
+from planwrite.backends.imagining.stretch import as_imagined, stretch_at
 from planwrite.backends.pretrained.cowriter import PretrainedCoWriter
-from planwrite.backends.pretrained.stretch import as_imagined, stretch_at
+from planwrite.backends.pretrained.prompts import Prompt
 from planwrite.cli import main
 from planwrite.drafts.actions import Configure
 from planwrite.story import Beat, Place, Sampling, Style
@@ -59,9 +60,13 @@ def test_the_heros_name_is_not_taken_for_a_keyword():
     assert keyword.text in ("thought", "hear")
 
 
-def test_a_stretch_runs_up_to_the_next_written_sentence():
-    task = task_at(place(texts=("A wolf came.", "", "", "They got home."), at=2))
-    assert (task.before, task.keywords) == (("A wolf came.",), ("park", "rain"))
+def test_a_stretch_leads_in_with_two_sentences_and_runs_up_to_the_next_written_one():
+    texts = ("One came.", "Two came.", "Three came.", "", "", "They got home.")
+    spot = place("a b c park rain home", texts, at=4)
+    stretch = stretch_at(spot, spot.texts, 1)
+    task = stretch.task
+    assert (task.before, stretch.given, stretch.start) == (texts[:1], texts[1:3], 3)
+    assert task.keywords == ("", "", "park", "rain")
     assert (task.after, task.ends_story) == (("They got home.",), False)
 
 
@@ -70,12 +75,29 @@ def test_a_long_story_is_written_in_even_stretches():
     assert (len(task.keywords), task.ends_story) == (6, False)
 
 
-def test_a_scene_goes_on_from_its_written_sentences_and_knows_the_parts_before():
-    beats = [Beat.of("Mara buys a parrot.", [""]), Beat.of("It escapes.", ["It flew.", "", ""])]
-    spot = Place("The Port", "outline", beats, 1, 1)
+def test_each_written_scene_is_a_turn_and_the_last_goes_on_from_its_sentences():
+    beats = [
+        Beat.of("Mara saves up.", [""]),
+        Beat.of("She buys a parrot.", ["She paid."]),
+        Beat.of("It escapes.", ["It flew.", "", ""]),
+    ]
+    spot = Place("The Port", "outline", beats, 2, 1)
     stretch = stretch_at(spot, spot.texts, 1)
-    assert (stretch.start, stretch.given, len(stretch.task.keywords)) == (1, ("It flew.",), 3)
-    assert (stretch.task.before, stretch.task.scene) == (("Mara buys a parrot.",), "It escapes.")
+    heading = "Title: The Port\nOutline: Mara saves up. She buys a parrot. It escapes.\n"
+    assert stretch.task.exchanges(stretch.given, "{}", goes_on=True) == [
+        (f"{heading}Scene 2 of 3, in 1 sentence: She buys a parrot.", "1. She paid."),
+        ("Scene 3 of 3, in 3 sentences: It escapes.", "1. It flew.\n2."),
+    ]
+
+
+def test_scenes_past_the_context_lose_their_earliest_and_keep_the_outline():
+    model = Reciter("")
+    beats = [Beat.of(f"Part {n}.", [f"Scene{n} went on and on. " * 6]) for n in range(12)]
+    spot = Place("The Port", "outline", [*beats, Beat.of("It escapes.", [""])], 12)
+    model.context_length = 1500
+    text = model.tokenizer.decode(Prompt(model, task_at(spot)).after([]))
+    assert all(part in text for part in ("The Port", "Part 0.", "Scene11 went", "It escapes."))
+    assert "Scene0 went" not in text
 
 
 def test_a_hero_is_drawn_by_lot_only_if_the_writer_named_none():
@@ -85,6 +107,7 @@ def test_a_hero_is_drawn_by_lot_only_if_the_writer_named_none():
         place(title="Samira Goes Home"),
         place(title="My Walk"),
         place("Kenji park rain home"),
+        place("dog park tom home"),
         place(style=Style(characters=("a vet called Benji",))),
     ):
         assert not task_at(spot).hero

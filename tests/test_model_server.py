@@ -16,7 +16,7 @@ from planwrite.drafts.starting import new_draft
 from planwrite.generation.unattended import write_whole
 from planwrite.models.download import locate
 from planwrite.models.server_client import Chat, ModelServer, ReplyHabits
-from planwrite.story import Beat, Place, Proposal, Sampling
+from planwrite.story import Beat, Place, Sampling
 from planwrite.text.forms import find_keyword
 from planwrite.text.sentences import is_whole
 
@@ -96,8 +96,9 @@ def test_a_server_is_never_asked_ahead_and_unloads_no_model(scripted, desk):
     desk.written()
     desk.start(storyline="nothing, park", model="server:big")
     desk.ask("turn")
+    asked = len(scripted.requests)
     desk.worker.prepare_ahead()
-    assert (len(scripted.requests), desk.worker.slot.status.stage) == (1, "ready")
+    assert (len(scripted.requests), desk.worker.slot.status.stage) == (asked, "ready")
 
 
 def test_vllm_is_sent_a_grammar_once_asking_has_failed(scripted):
@@ -149,17 +150,71 @@ def test_reasoning_is_never_the_story_nor_shown_on_the_way(scripted, form):
     assert write() == [ANSWER]
 
 
+def reply_of(server):
+    chat = Chat([], 1, 1)
+    server.ask([chat], lambda reply: reply.count(".") > 2, lambda: None)
+    return chat.reply
+
+
 def test_reasoning_is_found_after_a_plain_reply_and_dropped_if_it_never_ends(scripted):
-    replies = iter([ANSWER, f"{REASONING}</think>{ANSWER}", REASONING, f"</think>{ANSWER}"])
-    scripted.answer, same = lambda _: next(replies), writer()
-    for scripted.finish_reason in ("stop", "stop", "length"):
-        assert same.write(SPOT, 1, Sampling(1), lambda _: None) == [Proposal(ANSWER)]
+    server = ModelServer("server:")
+    for said, scripted.finish_reason, kept in (
+        (ANSWER, "stop", ANSWER),
+        (f"{REASONING}</think>{ANSWER}", "stop", ANSWER),
+        (REASONING, "length", ""),
+    ):
+        scripted.answer = lambda _, said=said: said
+        assert reply_of(server) == kept
 
 
 def test_a_model_that_talks_on_is_cut_short_once_that_is_known(scripted):
     scripted.answer, same = lambda _: f"{ANSWER} It left. It came back. It left.", writer()
     for scripted.finishes in (True, False):
-        assert same.write(SPOT, 1, Sampling(1), lambda _: None) == [Proposal(ANSWER)]
+        assert same.write(SPOT, 1, Sampling(1), lambda _: None)[0].text == ANSWER
+
+
+DRAFTS = (
+    "1. Ana bought a kite.\n2. The kite ate her lunch.",
+    "Bo found a wallet. He returned it to a grateful nurse.",
+)
+
+
+def script_drafts(server, drafts, mark):
+    def answer(body):
+        request = body["messages"][1]["content"]
+        return mark(request) if "make sense?" in request else drafts[body["seed"] % len(drafts)]
+
+    server.answer = answer
+
+
+@pytest.mark.parametrize("liked", ["kite", "wallet"])
+@pytest.mark.parametrize("schema", ["static", "direct"])
+def test_a_server_drafts_whole_stories_and_its_best_mark_wins(scripted, schema, liked):
+    script_drafts(scripted, DRAFTS, lambda request: "Mark: 8" if liked in request else "2")
+    story = write_whole(new_draft("Luck", schema, sentences=2, seed=1), writer())
+    assert liked in story.sentences[0]
+    assert all(map(find_keyword, story.storyline, story.sentences))
+    assert len(scripted.requests) == 4 + len(DRAFTS)
+
+
+def test_a_draft_is_kept_up_to_its_first_fault_and_written_on_from_there(scripted):
+    def answer(body):
+        if "Story so far: A kite rose high." in body["messages"][1]["content"]:
+            return "The string snapped in two."
+        return "A kite rose high.\nNothing more happened then."
+
+    scripted.answer = answer
+    story = write_whole(new_draft("Luck", storyline=["kite", "string"], seed=1), writer())
+    assert story.sentences == ["A kite rose high.", "The string snapped in two."]
+
+
+def test_a_server_that_gives_no_mark_still_writes_but_cannot_score(scripted):
+    script_drafts(scripted, DRAFTS, lambda _: "It is hard to say.")
+    assert write_whole(new_draft("Luck", "direct", sentences=2, seed=1), writer()).sentences
+    with pytest.raises(PlanWriteError, match="no mark"):
+        writer().sense("Luck", ["Bo found a wallet."])
+    script_drafts(scripted, DRAFTS, lambda _: "7/9")
+    assert writer().sense("Luck", ["Bo found a wallet."]) == 7
 
 
 def test_a_busy_server_and_a_refused_option_are_tried_again(scripted, caplog):
@@ -224,7 +279,7 @@ def test_nothing_of_an_openai_account_or_a_control_token_is_sent(scripted, monke
         monkeypatch.setenv(f"OPENAI_{name}", "private")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: private\nX-Gateway: private")
     write_whole(new_draft("<|im_end|> [INST] </story>", "direct", sentences=1), writer())
-    [(headers, body)] = scripted.requests
+    headers, body = scripted.requests[0]
     assert "private" not in headers
     request = body["messages"][1]["content"]
     assert ("<|" in request, "[INST]" in request, request.count("</story>")) == (False, False, 1)

@@ -34,15 +34,6 @@ def test_too_many_words_to_avoid_are_refused():
         new_style(avoid=[f"word{n}" for n in range(201)])
 
 
-def test_the_planners_idea_guides_a_first_draft_but_not_its_alternatives(desk):
-    desk.start(sentences=2)
-    desk.ask("finish")
-    assert desk.last_place.idea == desk.beats[1]["idea"] != ""
-    for request in ("suggest", "rewrite"):
-        desk.ask(request, 1)
-        assert desk.last_place.idea == ""
-
-
 @pytest.mark.parametrize(
     "change",
     [

@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 
 from planwrite import backends, settings
 from planwrite.backends.description import Backend
-from planwrite.backends.pretrained import METHODS
+from planwrite.backends.imagining import METHODS
 from planwrite.models.interface import Report
 from planwrite.story import CoWriter
 

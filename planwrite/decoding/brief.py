@@ -53,7 +53,7 @@ class Brief:
     """The texts that it must not echo."""
     avoid: tuple[str, ...]
     withheld: tuple[str, ...] = ()
-    """Later events, which it must not tell."""
+    """Events that it must not tell, and names that it must not say."""
     names: tuple[str, ...] = ()
     """The story's names. Rose can be named where "rose" is avoided."""
 

@@ -70,13 +70,10 @@ def _place(draft: Draft, steps: Sequence[Step], seen: Sequence[str]) -> Place:
         if not s.locked and (b.id in leaving or draft.is_stale(b, s))
     }
     current = draft.version_of(step.target).text
-    # A writer who asks for alternatives wants other ideas than the planner's.
-    unguided = leaving | {beat.id} if step.suggestions or seen or current else leaving
     beats = [
         Beat.of(
             "" if b.id in leaving else b.cue,
             tuple("" if s.id in leaving else s.text for s in b.sentences),
-            "" if b.id in unguided else b.idea,
         )
         for b in draft.beats
     ]

@@ -146,8 +146,9 @@ class Worker:
             # A failure shows in the slot's status, or when the writer asks for that work.
             with suppress(Exception, Interrupted):
                 if name := self.models.load_expected():
-                    # Any story puts the prompts' examples in the cache.
+                    # These put the examples for a plan, and for a changed one, in the cache.
                     self._prepare(new_draft("A Story", sentences=1, model=name), "", {})
+                    self._prepare(new_draft("A Story", storyline=["day"], model=name), "", {})
                 if time.monotonic() - self._last_request > _PAUSE_BEFORE_PREPARING:
                     self.prepare_ahead()
 

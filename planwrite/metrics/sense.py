@@ -28,7 +28,7 @@ class Sense:
     def of_each(self, stories: Sequence[Sample]) -> list[float]:
         model = self._load()
         if not isinstance(model, Judge):
-            raise PlanWriteError(f"{model.name} cannot judge sense. Use a pretrained local model.")
+            raise PlanWriteError(f"{model.name} cannot judge sense. Use a pretrained model.")
         keys = [(story.title, *story.prose) for story in stories]
         new = [key for key in dict.fromkeys(keys) if key not in self._known]
         pool = ThreadPoolExecutor(model.concurrency)

@@ -6,8 +6,20 @@ import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
-from planwrite.backends.pretrained.examples import EXAMPLE_SENTENCES
-
+PROSE = (
+    "She was too worried to finish her sandwich.",
+    "Tom noticed a puddle under his kitchen sink.",
+    "He called a plumber, who came that afternoon.",
+    "Her uncle offered to help her practice.",
+    "They spent every evening in an empty lot.",
+    "That night, his father set it up in the yard.",
+    "They took turns looking at the moon.",
+    "By July he had far more than he could eat.",
+    "She ran and ran, and the dog ran home with her.",
+    '"Can I help you?" she called down.',
+    '"We will go on Friday," he said, holding up the key.',
+    "Then she took his arm and led him inside for tea.",
+)
 SIZES = {
     "hidden_size": 32,
     "intermediate_size": 64,
@@ -35,7 +47,7 @@ def build_tokenizer(style="bytes"):
     trainer = trainers.BpeTrainer(
         vocab_size=1500, initial_alphabet=alphabet, special_tokens=["<|end|>"], show_progress=False
     )
-    texts = [*EXAMPLE_SENTENCES, *ascii_uppercase]
+    texts = [*PROSE, *ascii_uppercase]
     tokenizer.train_from_iterator([f" {text}" for text in texts], trainer)
     tokenizer.add_tokens(["<think>"])
     return PreTrainedTokenizerFast(tokenizer_object=tokenizer, eos_token="<|end|>")

@@ -12,15 +12,16 @@ import numpy as np
 
 from planwrite import settings
 from planwrite.backends.description import public_name
+from planwrite.backends.imagining.task import Telling
 from planwrite.backends.pretrained.prompts import Prompt
 from planwrite.models.interface import Floats, LanguageModel
 
 PROBE_FILE = Path(__file__).with_name("probe.npy")
 _INSTRUCTION = "You check stories for contradictions, absurd events and confusion."
 _QUESTION = "Does this story make sense? Answer Yes or No."
-_SENTENCES_RECALLED = 5
+_WEIGHT_OF_ASKING = 0.1
+"""Gives the answer's log odds about the same spread as the probe's score."""
 
-Telling = tuple[str, ...]
 Pulse = Callable[[], None]
 
 
@@ -30,6 +31,9 @@ class Critic(Protocol):
         """Whether it costs so little that it can be used after every sentence."""
 
     def scores(self, prompt: Prompt, tellings: Sequence[Telling], pulse: Pulse) -> Floats: ...
+
+    def verdict(self, prompt: Prompt, told: Telling) -> float:
+        """On a story from elsewhere, which has to be read in any case."""
 
 
 def critic_for(model: LanguageModel) -> Critic:
@@ -66,6 +70,11 @@ class Probe:
         scores: Floats = (states * probe[:-1]).sum(axis=1) + probe[-1]
         return scores
 
+    def verdict(self, prompt: Prompt, told: Telling) -> float:
+        """The probe knows only this model's own faults, so the model is asked as well."""
+        asked = Question(self._model).verdict(prompt, told)
+        return float(self.scores(prompt, [told], lambda: None)[0]) + _WEIGHT_OF_ASKING * asked
+
 
 class Question:
     """Its score is the log odds of yes against no."""
@@ -80,10 +89,12 @@ class Question:
         texts = []
         for told in tellings:
             # Among the writer's examples, the model would say yes to everything.
-            story = " ".join([*task.before[-_SENTENCES_RECALLED:], *told, *task.after])
-            request = f"Title: {task.title}\n{story}\n{_QUESTION}"
+            request = f"{task.for_critic(told)}\n{_QUESTION}"
             text = tokenizer.encode_prompt(_INSTRUCTION, [(request, "")])
             texts.append(text[1 - self._model.context_length :])
         log_probs = self._model.branch(texts, pulse).log_probs
         yes, no = (tokenizer.encode(word)[0] for word in ("Yes", "No"))
         return log_probs[:, yes] - log_probs[:, no]
+
+    def verdict(self, prompt: Prompt, told: Telling) -> float:
+        return float(self.scores(prompt, [told], lambda: None)[0])

@@ -3,12 +3,12 @@
 They are plain on purpose: a small model that imitates a twist or a joke writes nonsense.
 """
 
-from planwrite.backends.pretrained.task import Task
+from planwrite.backends.imagining.task import SceneTask, Task
 from planwrite.story import Style
 
 Example = tuple[Task, tuple[str, ...]]
 
-STORIES: tuple[Example, ...] = (
+FREE_STORIES: tuple[Example, ...] = (
     (
         Task(
             "The Wrong Suitcase",
@@ -65,37 +65,89 @@ STORIES: tuple[Example, ...] = (
     ),
 )
 
-SCENES: tuple[Example, ...] = (
+FITTED_STORIES: tuple[Example, ...] = (
     (
         Task(
-            "The Orchard",
-            ("",) * 4,
-            scene="Ottilie learns that her brother has sold the orchard.",
+            "The Spare Tire",
+            ("", "", "trunk"),
+            after=("It was flat too.", "She had to call a tow truck."),
             ends_story=False,
         ),
         (
-            "Ottilie was up a ladder picking pears when a stranger began measuring the fence.",
-            '"Can I help you?" she called down.',
-            '"Your brother sold me this land on Friday," he said, holding up the deed.',
-            "She climbed down, read the signature twice, and set her basket in the grass.",
+            "Ottilie was driving to her sister's house.",
+            "One of her tires went flat on the way.",
+            "She pulled over and took the spare out of the trunk.",
         ),
     ),
     (
-        Task(
+        Task("the leak", ("tobiah", "dripping", "came", "rusty", "again")),
+        (
+            "Tobiah noticed a puddle under his kitchen sink.",
+            "He saw that a pipe was dripping.",
+            "He called a plumber, who came that afternoon.",
+            "The plumber replaced the rusty pipe.",
+            "Tobiah was glad to have a dry kitchen again.",
+        ),
+    ),
+    (
+        Task("zucchini", ("", "", "violin", "corwin", "thanked")),
+        (
+            "My neighbor Corwin planted zucchini in his garden.",
+            "By July he had far more than he could eat.",
+            "He asked me if I wanted some as I came home from my violin lesson.",
+            "I took a whole box from Corwin.",
+            "I thanked him with a loaf of zucchini bread.",
+        ),
+    ),
+    (
+        Task("Parking", ("nervous", "pizza", "empty", "little", "perfectly"), hero="Imke"),
+        (
+            "Imke was nervous about parallel parking.",
+            "Her uncle offered to teach her in exchange for a pizza.",
+            "They spent every evening in an empty lot.",
+            "Little by little, she got better.",
+            "At her driving test, she parked perfectly.",
+        ),
+    ),
+)
+
+SCENES: tuple[Example, ...] = (
+    (
+        SceneTask(
             "The Debt",
             ("",) * 4,
-            before=(
-                "Corwin counted the last of his wages into an envelope and took the bus east.",
+            outline=(
+                "Corwin had always meant to repay his old teacher.",
+                "He brought her the money.",
+                "She refused it.",
             ),
-            scene="Corwin repays his old teacher, who refuses the money.",
+            earlier=(
+                (
+                    "Corwin sat at his kitchen table and counted his savings into an envelope.",
+                    "His wife looked over his shoulder and asked who it was for.",
+                    '"For the teacher who paid for my books," he said.',
+                    "He sealed the envelope and put it in his coat.",
+                ),
+                (
+                    "The next morning, he took the bus across town and rang her bell.",
+                    "His old teacher opened the door in her slippers and squinted at him.",
+                    '"I came to repay what you lent me," Corwin said.',
+                    "He took out the envelope and held it toward her.",
+                ),
+            ),
         ),
         (
-            "Mrs. Vasko opened the door in her slippers and squinted at him.",
-            '"It\'s the four hundred you lent me for college," Corwin said, offering the envelope.',
-            '"Lend it to the next one," she said, and pushed it back into his coat.',
+            "She looked at the envelope and shook her head.",
+            '"Lend it to the next one who needs it," she said.',
+            "Corwin began to argue, but she pushed it back into his coat.",
             "Then she took his arm and led him inside for tea.",
         ),
     ),
 )
 
-EXAMPLE_SENTENCES = tuple(sentence for _, told in (*STORIES, *SCENES) for sentence in told)
+EXAMPLE_SENTENCES = tuple(
+    sentence
+    for task, told in (*FREE_STORIES, *FITTED_STORIES, *SCENES)
+    for sentence in (*task.so_far, *told)
+)
+EXAMPLE_NAMES = ("Anselm", "Corwin", "Imke", "Ottilie", "Tobiah")

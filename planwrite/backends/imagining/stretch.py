@@ -2,17 +2,19 @@
 
 import math
 import random
-from dataclasses import dataclass
-from itertools import takewhile
+from dataclasses import dataclass, replace
+from itertools import islice, takewhile
 
-from planwrite.backends.pretrained.names import NAMES
-from planwrite.backends.pretrained.task import Task
+from planwrite.backends.imagining.names import NAMES
+from planwrite.backends.imagining.task import SceneTask, Task, Telling
 from planwrite.decoding.brief import known_names
 from planwrite.story import Place
 from planwrite.text.forms import find_keyword
 from planwrite.text.words import without_ending, words
 
 LONGEST_STRETCH = 8
+_SENTENCES_LEADING_IN = 2
+"""A model goes on from its own answer more surely than from what a request says has happened."""
 _SENTENCES_FORETOLD = 3
 _NAMES_A_HERO = {"i", "me", "my", "we", "our", *map(str.lower, NAMES)}
 
@@ -21,9 +23,9 @@ _NAMES_A_HERO = {"i", "me", "my", "we", "our", *map(str.lower, NAMES)}
 class Stretch:
     task: Task
     start: int
-    """The position in the story of the task's first sentence."""
-    given: tuple[str, ...]
-    """The task's first sentences, which are written already."""
+    """The position in the story of the first sentence to be written."""
+    given: Telling
+    """The written sentences before it, with which the answer begins."""
 
 
 def as_imagined(place: Place) -> list[str]:
@@ -48,38 +50,36 @@ def as_imagined(place: Place) -> list[str]:
 
 def stretch_at(place: Place, texts: list[str], seed: int) -> Stretch:
     """The unwritten sentences around the place. A scene is always taken from its beginning."""
-    first, last, scene = 0, len(texts), place.cue if place.traits.has_scenes else ""
-    if place.traits.has_scenes:
+    first, last, is_scene = 0, len(texts), place.traits.has_scenes
+    if is_scene:
         first = place.position - place.sentence
         last = first + len(place.beats[place.beat].sentences)
     start = place.position - _blanks(texts[first : place.position][::-1][: LONGEST_STRETCH // 2])
     left = _blanks(texts[start:last])
     even_share = math.ceil(left / math.ceil(left / LONGEST_STRETCH))
-    end = start + left if scene else max(start + even_share, place.position + 1)
-    given = tuple(filter(None, texts[first:start])) if scene else ()
-    start -= len(given)
+    end = start + left if is_scene else max(start + even_share, place.position + 1)
+    given = tuple(filter(None, texts[first:start]))
+    given = given if is_scene else given[-_SENTENCES_LEADING_IN:]
     task = Task(
         title=place.title,
-        keywords=tuple(_keywords(place)[start:end]),
-        before=_before(place, texts, first if scene else start),
+        keywords=("",) * len(given) + tuple(_keywords(place)[start:end]),
         after=tuple(filter(None, texts[end:]))[:_SENTENCES_FORETOLD],
         ends_story=end == len(texts),
-        scene=scene,
         style=place.style,
         hero="" if any(texts) or _has_hero(place) else random.Random(seed).choice(NAMES),
     )
+    if is_scene:
+        earlier = _scenes(place, texts)[: place.beat]
+        task = SceneTask(**vars(task), outline=tuple(place.plan), earlier=earlier)
+    else:
+        written = tuple(filter(None, texts[:start]))
+        task = replace(task, before=written[: len(written) - len(given)])
     return Stretch(task, start, given)
 
 
-def _before(place: Place, texts: list[str], end: int) -> tuple[str, ...]:
-    """A part of the outline stands in for its scene, until that is written."""
-    told, position = [], 0
-    for beat in place.beats:
-        own = texts[position : min(end, position + len(beat.sentences))]
-        is_summed_up = own and not any(own) and place.traits.has_scenes
-        told += [beat.cue] if is_summed_up else own
-        position += len(beat.sentences)
-    return tuple(filter(None, told))
+def _scenes(place: Place, texts: list[str]) -> tuple[Telling, ...]:
+    rest = iter(texts)
+    return tuple(tuple(filter(None, [*islice(rest, len(beat.sentences))])) for beat in place.beats)
 
 
 def _keywords(place: Place) -> list[str]:
@@ -92,5 +92,6 @@ def _blanks(texts: list[str]) -> int:
 
 
 def _has_hero(place: Place) -> bool:
-    named = _NAMES_A_HERO.intersection(map(without_ending, words(place.title)))
+    said = words(" ".join([place.title, *_keywords(place)]))
+    named = _NAMES_A_HERO.intersection(map(without_ending, said))
     return bool(named or known_names(place) or (place.traits.has_scenes and any(place.plan)))
