@@ -3,9 +3,9 @@
     python benchmarks/train_critic.py [--states FOLDER]
 
 The model reads every candidate once, which takes about an hour on two cores. `--states` keeps
-what it read. `critic_labels/` has a file for each lesson that the writer was given. A line is a task, one model-written
-telling of it, and the sense and quality that two model readers gave it blind. The titles are our
-own.
+what it read. `critic_labels/` has a file for each lesson that the writer was given. A line is a
+task, one model-written telling of it, and the sense and quality that two model readers gave it
+blind. The titles are our own.
 """
 
 import argparse
@@ -69,7 +69,7 @@ def figures(table: pd.DataFrame) -> dict[str, float]:
     rivals = sound.merge(broken, on="task", suffixes=("_sound", "_broken"))
     return {
         "candidates": len(table),
-        "auc": mannwhitneyu(sound.score, broken.score).statistic / len(sound) / len(broken),
+        "auc": float(mannwhitneyu(sound.score, broken.score).statistic) / len(sound) / len(broken),
         "pairs_for_one_task": len(rivals),
         "of_those_in_order": (rivals.score_sound > rivals.score_broken).mean(),
     }

@@ -130,8 +130,8 @@ def test_the_draft_that_the_critic_likes_is_chosen(wanted):
 
 def test_a_story_past_the_context_keeps_its_title_and_its_latest_sentences():
     tokenizer = build_tokenizer()
-    network = build_network(tokenizer, "gpt2", n_positions=500)
-    model = UnbatchedModel("short", network, PlainTokenizer(tokenizer, len(tokenizer)), 500)
+    network = build_network(tokenizer, "gpt2", n_positions=700)
+    model = UnbatchedModel("short", network, PlainTokenizer(tokenizer, len(tokenizer)), 700)
     lines = [(f"key{n}", f"The key{n} was in her back pocket that night.") for n in range(20)]
     spot = place([*lines, ("ladder", "")], 20, title="Far Too Long")
     stretch = stretch_at(spot, spot.texts, 1)

@@ -70,6 +70,13 @@ def test_a_stretch_leads_in_with_two_sentences_and_runs_up_to_the_next_written_o
     assert (task.after, task.ends_story) == (("They got home.",), False)
 
 
+def test_very_long_sentences_stay_in_the_request_where_they_can_be_cut():
+    texts = ("It went on" + " and on" * 100 + ".", "")
+    spot = place("a b", texts, at=1)
+    stretch = stretch_at(spot, spot.texts, 1)
+    assert (stretch.task.before, stretch.given) == (texts[:1], ())
+
+
 def test_a_long_story_is_written_in_even_stretches():
     task = task_at(place("_ " * 18, ("",) * 18))
     assert (len(task.keywords), task.ends_story) == (6, False)

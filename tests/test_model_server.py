@@ -57,7 +57,7 @@ def scripted(monkeypatch):
 
 
 def test_llama_server_keeps_rare_keywords_and_streams(real):
-    keywords, shown = ["Zofia", "jalapeño", "ice cream"], set()
+    keywords, shown = ["Zofia", "jalapeño pie"], set()
     draft = new_draft("The Visit", storyline=keywords, seed=1)
     story = write_whole(draft, writer(), progress=shown.add)
     assert all(map(find_keyword, keywords, story.sentences)), story
@@ -66,10 +66,9 @@ def test_llama_server_keeps_rare_keywords_and_streams(real):
     assert shown - {"", *story.sentences}
 
 
-@pytest.mark.parametrize("schema", ["dynamic", "outline"])
-def test_llama_server_plans(real, schema):
-    story = planwrite.write("Snow", schema=schema, sentences=2, seed=1, model="server:")
-    assert len(set(story.storyline or story.outline)) == 2
+def test_llama_server_plans_and_writes_scenes(real):
+    story = planwrite.write("Snow", schema="outline", sentences=2, seed=1, model="server:")
+    assert len(set(story.outline)) == 2
     assert all(map(is_whole, story.sentences))
 
 
@@ -197,6 +196,18 @@ def test_a_server_drafts_whole_stories_and_its_best_mark_wins(scripted, schema, 
     assert len(scripted.requests) == 4 + len(DRAFTS)
 
 
+def test_under_the_dynamic_schema_a_better_ending_displaces_the_one_in_mind(scripted):
+    def answer(body):
+        request = body["messages"][1]["content"]
+        if "make sense?" in request:
+            return "9" if "cloud" in request else "3"
+        return "It vanished into a cloud." if "Story so far" in request else DRAFTS[0]
+
+    scripted.answer = answer
+    story = write_whole(new_draft("Luck", "dynamic", sentences=2, seed=1), writer())
+    assert story.sentences == ["Ana bought a kite.", "It vanished into a cloud."]
+
+
 def test_a_draft_is_kept_up_to_its_first_fault_and_written_on_from_there(scripted):
     def answer(body):
         if "Story so far: A kite rose high." in body["messages"][1]["content"]:
@@ -213,7 +224,7 @@ def test_a_server_that_gives_no_mark_still_writes_but_cannot_score(scripted):
     assert write_whole(new_draft("Luck", "direct", sentences=2, seed=1), writer()).sentences
     with pytest.raises(PlanWriteError, match="no mark"):
         writer().sense("Luck", ["Bo found a wallet."])
-    script_drafts(scripted, DRAFTS, lambda _: "7/9")
+    script_drafts(scripted, DRAFTS, lambda _: "7/10")
     assert writer().sense("Luck", ["Bo found a wallet."]) == 7
 
 

@@ -29,9 +29,10 @@ _INSTRUCTION = (
 )
 _QUESTION = (
     "Does this story make sense? Look for contradictions, absurd events and confusion. "
-    "Reply with one digit, from 0 for nonsense to 9 for flawless."
+    "Reply with one number, from 0 for nonsense to 10 for flawless."
 )
-_MARK = re.compile(r"\b\d\b")
+_MARK = re.compile(r"\b(?:10|\d)\b")
+_LONGEST_MARK = 60
 _WRAPPING = re.compile(r"^\s*(?:\d+[.)]|[-•]|Sentence\s*\d*:)(?:\s+|$)|\*+")
 _LONGEST_SENTENCE = 600
 _DRAFTS = 4
@@ -133,13 +134,17 @@ class RemoteCoWriter(ImaginingCoWriter):
     def _marks(
         self, task: Task, tellings: Sequence[Telling], pulse: Callable[[], None]
     ) -> list[int]:
-        """From 0 to 9, or -1 for a reply with no mark."""
+        """A reply with no mark gets -1."""
         from planwrite.models.server_client import Chat
 
         chats = [Chat(_messages(task.for_critic(told), _QUESTION), 0, 0) for told in tellings]
-        self._server.ask(chats, lambda reply: len(reply) > _LONGEST_SENTENCE, pulse)
+        self._server.ask(chats, _has_given_its_mark, pulse)
         marks = (_MARK.search(chat.reply) for chat in chats)
         return [int(mark[0]) if mark else -1 for mark in marks]
+
+
+def _has_given_its_mark(reply: str) -> bool:
+    return len(reply) > (_LONGEST_MARK if _MARK.search(reply) else _LONGEST_SENTENCE)
 
 
 def _sound_part(order: Order, sentences: Sequence[str]) -> Telling:

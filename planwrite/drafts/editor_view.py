@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from planwrite.backends.description import public_name, without_paths
+from planwrite.backends.description import Backend
 from planwrite.backends.registry import describe
 from planwrite.drafts.draft import TITLE, Draft
 from planwrite.drafts.editing import keyword_of
@@ -54,7 +55,7 @@ def work_in_hand(draft: Draft, jobs: list[JobRecord]) -> View:
 
 def _draft(stored: StoredDraft) -> View:
     draft, record = stored.draft, stored.record
-    offers = _offers(stored)
+    offers, backend = _offers(stored), describe(draft.model)
     redo = stored.transaction.drafts.redo_of(record)
     return {
         "title": draft.title,
@@ -65,7 +66,7 @@ def _draft(stored: StoredDraft) -> View:
         "tone": draft.style.tone,
         "characters": "; ".join(draft.style.characters),
         "avoid": ", ".join(draft.style.avoid),
-        "ignored": describe(draft.model).ignored_settings(draft.style),
+        "ignored": backend.ignored_settings(draft.style),
         "deleted": record.deleted_at is not None,
         "undo": record.label,
         "redo": redo[1] if redo else "",
@@ -76,14 +77,18 @@ def _draft(stored: StoredDraft) -> View:
                 "cue": beat.cue,
                 "idea": beat.idea,
                 "offers": offers[beat.id],
-                "sentences": [_sentence(draft, beat, s, offers[s.id]) for s in beat.sentences],
+                "sentences": [
+                    _sentence(draft, backend, beat, s, offers[s.id]) for s in beat.sentences
+                ],
             }
             for beat in draft.beats
         ],
     }
 
 
-def _sentence(draft: Draft, beat: Beat, sentence: Sentence, offers: list[View]) -> View:
+def _sentence(
+    draft: Draft, backend: Backend, beat: Beat, sentence: Sentence, offers: list[View]
+) -> View:
     mark, stale = _mark(draft, beat.cue, sentence.text), draft.is_stale(beat, sentence)
     strayed = draft.traits.has_keywords and sentence.text and not mark and not stale
     return {
@@ -93,9 +98,7 @@ def _sentence(draft: Draft, beat: Beat, sentence: Sentence, offers: list[View]) 
         "locked": sentence.locked,
         "stale": stale,
         "missed": draft.has_missed(beat, sentence),
-        "unknown": draft.traits.has_keywords
-        and not mark
-        and describe(draft.model).lacks_word(beat.cue),
+        "unknown": draft.traits.has_keywords and not mark and backend.lacks_word(beat.cue),
         "mark": mark,
         "betterCue": keyword_of(draft, sentence.text) if strayed else "",
         "offers": offers,

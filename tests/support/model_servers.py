@@ -16,7 +16,7 @@ def llama_server(model_file, key):
     port = free_port()
     options = ["--model", model_file, "--host", "127.0.0.1", "--port", port, "--api-key", key]
     command = ["llama-server", *map(str, options), "--ctx-size", "4096", "--threads", "1"]
-    command += ["--predict", "200"]
+    command += ["--predict", "48"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             while not _is_healthy(port):

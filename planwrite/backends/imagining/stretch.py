@@ -15,6 +15,7 @@ from planwrite.text.words import without_ending, words
 LONGEST_STRETCH = 8
 _SENTENCES_LEADING_IN = 2
 """A model goes on from its own answer more surely than from what a request says has happened."""
+_LONGEST_LEAD_IN = 500
 _SENTENCES_FORETOLD = 3
 _NAMES_A_HERO = {"i", "me", "my", "we", "our", *map(str.lower, NAMES)}
 
@@ -59,7 +60,10 @@ def stretch_at(place: Place, texts: list[str], seed: int) -> Stretch:
     even_share = math.ceil(left / math.ceil(left / LONGEST_STRETCH))
     end = start + left if is_scene else max(start + even_share, place.position + 1)
     given = tuple(filter(None, texts[first:start]))
-    given = given if is_scene else given[-_SENTENCES_LEADING_IN:]
+    if not is_scene:
+        given = given[-_SENTENCES_LEADING_IN:]
+        # Unlike the request, the answer cannot be cut to fit a short context.
+        given = given if sum(map(len, given)) <= _LONGEST_LEAD_IN else ()
     task = Task(
         title=place.title,
         keywords=("",) * len(given) + tuple(_keywords(place)[start:end]),
