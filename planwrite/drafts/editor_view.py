@@ -3,8 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from planwrite.backends.description import public_name, without_paths
-from planwrite.backends.description import Backend
+from planwrite.backends.description import Backend, public_name, without_paths
 from planwrite.backends.registry import describe
 from planwrite.drafts.draft import TITLE, Draft
 from planwrite.drafts.editing import keyword_of
