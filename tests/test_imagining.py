@@ -120,6 +120,16 @@ def test_a_hero_is_drawn_by_lot_only_if_the_writer_named_none():
         assert not task_at(spot).hero
 
 
+def test_a_drawn_hero_agrees_with_the_titles_pronouns():
+    def heroes(title):
+        return {task_at(place(title=title), seed).hero for seed in range(300)}
+
+    hers, his = heroes("A baker loses her ring"), heroes("A baker burns his hand")
+    assert not hers & his
+    assert hers & {"Mary", "Susan", "Anna", "Lucy"}
+    assert heroes("She finds his ring") == heroes("A Ring")
+
+
 def test_the_plan_comes_from_the_story_that_is_then_written(desk, small_writer):
     desk.writer = small_writer
     desk.start(sentences=3)

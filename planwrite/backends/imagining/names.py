@@ -1,5 +1,9 @@
 """Left alone, a model calls everyone Lily or Tom, so a new hero's name is drawn from these."""
 
+import random
+
+from planwrite.text.words import without_ending, words
+
 _WOMEN = """
 Abigail Ada Alice Amanda Amelia Amy Ana Andrea Angela Ann Anna Anne Ashley Ava Barbara Bella Beth
 Betty Carmen Carol Caroline Catherine Chloe Christina Christine Claire Clara Cynthia Deborah Diana
@@ -23,3 +27,13 @@ Pierre Ralph Raymond Richard Rick Robert Roger Roy Ryan Sam Samuel Scott Sean Si
 Steve Ted Thomas Tim Tom Tommy Tony Victor Vincent Walter William
 """
 NAMES = (*_WOMEN.split(), *_MEN.split())
+_FEMININE = {"she", "her", "hers", "herself", "woman", "girl"}
+_MASCULINE = {"he", "him", "his", "himself", "man", "boy"}
+
+
+def draw_hero(title: str, seed: int) -> str:
+    """A woman's or a man's name, if the title speaks of only one of them."""
+    said = set(map(without_ending, words(title)))
+    fitting = {(True, False): _WOMEN.split(), (False, True): _MEN.split()}
+    names = fitting.get((bool(said & _FEMININE), bool(said & _MASCULINE)), NAMES)
+    return random.Random(seed).choice(names)

@@ -1,11 +1,10 @@
 """Which sentences are written together for a place, and what the model already has in mind."""
 
 import math
-import random
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 
-from planwrite.backends.imagining.names import NAMES
+from planwrite.backends.imagining.names import NAMES, draw_hero
 from planwrite.backends.imagining.task import SceneTask, Task, Telling
 from planwrite.decoding.brief import known_names
 from planwrite.story import Place
@@ -70,7 +69,7 @@ def stretch_at(place: Place, texts: list[str], seed: int) -> Stretch:
         after=tuple(filter(None, texts[end:]))[:_SENTENCES_FORETOLD],
         ends_story=end == len(texts),
         style=place.style,
-        hero="" if any(texts) or _has_hero(place) else random.Random(seed).choice(NAMES),
+        hero="" if any(texts) or _has_hero(place) else draw_hero(place.title, seed),
     )
     if is_scene:
         earlier = _scenes(place, texts)[: place.beat]
