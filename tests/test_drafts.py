@@ -8,7 +8,9 @@ from planwrite import PlanWriteError
 from planwrite.drafts import library
 from planwrite.drafts.actions import Delete, Insert, Move, OnField, Pick, TypeText
 from planwrite.drafts.starting import new_draft, pasted_draft
+from planwrite.drafts.steps import steps_for
 from planwrite.store.database import Database
+from planwrite.story import Version
 
 
 def test_sentences_stay_with_their_keywords(desk):
@@ -19,6 +21,16 @@ def test_sentences_stay_with_their_keywords(desk):
     desk.act(Delete(desk.beats[1]["id"]))
     assert list(zip(desk.cues, desk.texts, strict=True)) == [dog, ("", ""), rain, home, ("", "")]
     assert not any(desk.column("stale"))
+
+
+@pytest.mark.parametrize(("title", "follows"), [("A Walk", True), ("The Guard", False)])
+def test_the_models_later_mentions_of_a_replaced_keyword_are_rewritten_with_it(title, follows):
+    texts = ["A guard came.", "He thanked the guard.", "The guard left.", "It rained."]
+    draft = new_draft(title, storyline=["parrot", "thanked", "left", "rained"])
+    for beat, text in zip(draft.beats, texts, strict=True):
+        beat.sentences[0].version = Version(text, "model", beat.cue.replace("parrot", "guard"))
+    draft.beats[2].sentences[0].locked = True
+    assert [step.replaces for step in steps_for(draft, "refresh")] == texts[: 1 + follows]
 
 
 def test_only_affected_sentences_go_out_of_date(desk):

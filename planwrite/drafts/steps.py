@@ -8,6 +8,7 @@ from planwrite.drafts.draft import Draft
 from planwrite.drafts.editing import add_sentence
 from planwrite.errors import PlanWriteError
 from planwrite.story import Beat, Sentence
+from planwrite.text.forms import find_keyword
 
 SENTENCE_SUGGESTIONS = 3
 WORD_SUGGESTIONS = 5
@@ -60,7 +61,7 @@ def steps_for(draft: Draft, request: Request, target: str = "") -> list[Step]:
             added = add_sentence(draft, after=draft.slots[-1][1].id)
             return [replace(step, open_ended=True) for step in _writing(draft, [added])]
         case "refresh":
-            stale = [s for beat, s in draft.slots if draft.is_stale(beat, s) and not s.locked]
+            stale = _affected_by_the_plan(draft)
             return [Step("write", s.id, s.text, suggestions=int(s.is_typed)) for s in stale]
     return _steps_at(draft, request, *draft.locate(target))
 
@@ -94,6 +95,23 @@ def _steps_at(draft: Draft, request: Request, beat: Beat, sentence: Sentence) ->
             "The plan from here on is yours or locked. Clear what you want planned again."
         )
     return [_plan(b) for b in rest]
+
+
+def _affected_by_the_plan(draft: Draft) -> list[Sentence]:
+    """Those out of date, and the model's later ones that speak of a keyword which is leaving."""
+    affected, leaving, staying = list[Sentence](), list[str](), [draft.title]
+    for beat, sentence in draft.slots:
+        if draft.is_stale(beat, sentence) and not sentence.locked:
+            affected.append(sentence)
+            old = sentence.version.written_for
+            known = " ".join([*staying, *(each.cue for each in draft.beats)])
+            is_replaced = draft.traits.has_keywords and old and not sentence.is_typed
+            leaving += [old] if is_replaced and not find_keyword(old, known) else []
+        elif not sentence.is_protected and any(find_keyword(w, sentence.text) for w in leaving):
+            affected.append(sentence)
+        else:
+            staying.append(sentence.text)
+    return affected
 
 
 def _lacks_cue(draft: Draft, beat: Beat) -> bool:

@@ -15,7 +15,7 @@ from planwrite.metrics.scoring import StorySource
 from planwrite.story import CoWriter, Judge
 from planwrite.text.table import as_csv
 
-_MEASURES_OF_ONE_STORY = ("tokens_a_story", "intra_repetition", "keyword_coverage")
+_MEASURES_OF_ONE_STORY = ("intra_repetition", "keyword_coverage")
 
 
 class Sense:
@@ -55,8 +55,9 @@ def csv_of_each(sources: Sequence[StorySource], sense: Sense | None, most_words:
             scores = score(samples[-1:])
             figures = ("" if scores[key] is None else scores[key] for key in _MEASURES_OF_ONE_STORY)
             system = story.system or Path(source.file.name).stem
-            rows.append([system, story.where.line, story.title, *figures])
-    header = ["system", "line", "title", "tokens", *_MEASURES_OF_ONE_STORY[1:]]
+            tokens = round(scores["tokens_a_story"] or 0)
+            rows.append([system, story.where.line, story.title, tokens, *figures])
+    header = ["system", "line", "title", "tokens", *_MEASURES_OF_ONE_STORY]
     if sense:
         header.append("sense")
         for row, value in zip(rows, sense.of_each(samples), strict=True):
