@@ -105,7 +105,7 @@ class Stopwatch:
 
     def story(self) -> Run:
         """Planned and written, just after a story for another title."""
-        other = EDITS[0].place_before()
+        other = Place("Taxi", "static", [Beat() for _ in range(5)], 0)
         draft = new_draft("The Last Train", seed=1)
         return self._run(
             [other],
