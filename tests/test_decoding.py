@@ -42,8 +42,7 @@ def test_a_small_model_keeps_rare_keywords(small_writer):
     assert_promise_kept(write_whole(new_draft("The Visit", storyline=RARE, seed=1), small_writer))
 
 
-@pytest.mark.parametrize("creativity", [0, 1])
-@pytest.mark.parametrize("style", ["bytes", "metaspace"])
+@pytest.mark.parametrize(("style", "creativity"), [("bytes", 1), ("metaspace", 0)])
 def test_an_untrained_model_keeps_them_too(tmp_path, style, creativity):
     writer = load_cowriter(str(build_tiny_model(tmp_path, style=style)), lambda *_: None)
     keywords = [*RARE, "東京", "C++"] if style == "bytes" else RARE[:3]

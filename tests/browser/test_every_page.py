@@ -2,6 +2,7 @@
 
 import random
 import re
+import time
 from contextlib import closing
 from string import ascii_lowercase
 
@@ -99,13 +100,23 @@ def test_the_theme_is_kept_on_a_page_that_is_loaded_afresh(app, page, editor):
         expect(page.locator(".stApp")).to_have_css("background-color", "rgb(24, 26, 25)")
 
 
+def work_off_the_queue(database, guest):
+    """The running app may have claimed some of the jobs first."""
+    while True:
+        Desk(database).work()
+        with database.transaction(reading=True) as transaction:
+            if not transaction.jobs.waiting()[guest.id]:
+                return
+        time.sleep(0.05)
+
+
 def test_a_guest_deletes_an_old_comparison_and_is_told_of_being_revoked(
     app, model, stored, page, editor
 ):
     [ana] = guests.admit(stored, ["Ana"])
     for number in range(21):
         comparisons.start(stored, f"Title {number}", SYSTEMS, ana.id, sentences=1)
-        Desk(stored).work()
+        work_off_the_queue(stored, ana)
     page.goto(f"{app.url}/?guest={ana.token}")
     page.get_by_role("link", name="Compare").click()
     page.get_by_test_id("stPagination").get_by_text("2", exact=True).click()
