@@ -119,7 +119,7 @@ def main() -> None:
     write = commands.choices["write"]
     write.add_argument("corpus", type=Path)
     write.add_argument("sets", nargs="+", metavar="SET=COUNT", help=", ".join(SETS))
-    write.add_argument("--skip", type=int, default=1000, help="rows left for tuning")
+    write.add_argument("--skip", type=int, default=2000, help="rows left for tuning")
     write.add_argument("--model", default=settings.default_model())
     given = parser.parse_args()
     if given.command == "write":
