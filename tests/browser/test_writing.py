@@ -27,7 +27,9 @@ def test_from_a_title_to_an_export(server, editor, page):
     editor.settle()
     second = editor.values("Sentence")
     assert find_keyword("ice cream", second[1])
-    assert second[::2] == first[::2]
+    assert second[0] == first[0]
+    # A later sentence is rewritten only if it speaks of the keyword that left.
+    assert (second[2] == first[2]) == (not find_keyword("tarantula", first[2]))
 
     editor.tool(3, "Suggest three").click()
     suggestions = editor.row(3).locator(".offer")
