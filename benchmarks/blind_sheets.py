@@ -48,6 +48,31 @@ _QUESTIONS = {
         "again. CONSISTENT: it contradicts neither the outline nor the story so far, and it is "
         "clear who speaks.",
     ),
+    "completions": (
+        ("right",),
+        "An author broke off inside a sentence, and the words in [[ ]] were added. RIGHT is 1 if "
+        "they finish that sentence, keep what happens and who is there, and join the text before "
+        "them. Otherwise it is 0.",
+    ),
+    "revisions": (
+        ("right",),
+        "An author asked for a passage to be revised. RIGHT is 1 if the revision does what was "
+        "asked, keeps what happens and who is there, and joins the text around it. Otherwise it is 0.",
+    ),
+    "facts": (
+        ("respected",),
+        "A fact holds in a story. Much later, the words in [[ ]] were added. RESPECTED is 1 if they "
+        "agree with the fact. It is 0 if they contradict it, or could only be written by someone "
+        "who did not know it.",
+    ),
+}
+_OF_PROSE = {
+    "completions": "{begun}[[{completion}]]",
+    "revisions": (
+        "asked: {instruction}\nbefore: {before}\npassage: {passage}\nrevision: {revision}\n"
+        "after: {after}"
+    ),
+    "facts": "fact: {fact}\nlater: {test}[[{went_on}]]",
 }
 
 
@@ -93,7 +118,9 @@ def tally(folder: Path) -> dict[str, dict[str, float]]:
         for source, labels in sorted(found.items())
     }
     for source, records in read_sets(folder).items():
-        if source in means and "sentences" in records[0]:
+        if source == "lengths":
+            means[source] = {record["title"]: record["words"] for record in records}
+        elif source in means and "sentences" in records[0]:
             means[source] |= _counts(records)
     return means
 
@@ -132,7 +159,11 @@ def _items(sets: dict[str, list[Record]], reader: int) -> Iterator[Item]:
     for source, records in sets.items():
         for number, record in enumerate(records):
             title = f"title: {_plain(record['title'])}\n"
-            if "suggestions" in record:
+            if source in _OF_PROSE:
+                yield Item(source, source, _OF_PROSE[source].format(**record))
+            elif source == "lengths":
+                continue
+            elif "suggestions" in record:
                 gap = _plain(*record["before"], "___", *record["after"])
                 options = "".join(f"\n- {_plain(text)}" for text in record["suggestions"])
                 yield Item("suggestions", source, title + gap + options)

@@ -23,7 +23,8 @@ from tqdm import tqdm
 
 from planwrite import settings
 from planwrite.backends.pretrained.cowriter import PretrainedCoWriter
-from planwrite.drafts.starting import new_draft, pasted_draft
+from planwrite.drafts.importing import pasted_draft
+from planwrite.drafts.starting import new_draft
 from planwrite.drafts.steps import steps_for
 from planwrite.generation.generate import generate
 from planwrite.generation.unattended import write_whole
@@ -95,13 +96,13 @@ def write_sets(
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     human = human_stories(corpus, skip, max(counts.values()))
-    _extend(folder, "human", len(human), human.__getitem__, 1)
+    extend(folder, "human", len(human), human.__getitem__, 1)
     writing = Writing(writer, human, folder)
     for name in filter(counts.__contains__, SETS):
-        _extend(folder, name, counts[name], getattr(writing, name), writer.concurrency)
+        extend(folder, name, counts[name], getattr(writing, name), writer.concurrency)
 
 
-def _extend(
+def extend(
     folder: Path, name: str, count: int, make: Callable[[int], Record], threads: int
 ) -> None:
     done = len(read_sets(folder).get(name, []))

@@ -1,5 +1,7 @@
 """Simulated raters and writers, who note everything that the server showed them as saved."""
 
+from planwrite.drafts.page_text import for_page
+from planwrite.text.styled import Styled
 import random
 import secrets
 import threading
@@ -47,7 +49,8 @@ class People:
     def write(self, guest: Guest) -> None:
         """Types every other sentence while the model writes the one before it."""
         while not self.over.is_set():
-            draft = new_draft(f"The Visit, part {random.randrange(10**6)}", sentences=_SENTENCES)
+            title = f"The Visit, part {random.randrange(10**6)}"
+            draft = new_draft(title, storyline=["harbour", "gulls"] * (_SENTENCES // 2))
             draft_id = library.add(self.server.database, draft, guest.id)
             ids = [sentence.id for _, sentence in draft.slots]
             with self._tab("", f"draft={draft_id}", guest.token or ""):
@@ -55,22 +58,25 @@ class People:
                     self._take_turn(guest, draft_id, models, own)
 
     def _take_turn(self, guest: Guest, draft_id: str, models: str, own: str) -> None:
-        def send(action: dict[str, str] | None = None) -> dict[str, Any]:
+        def send(action: dict[str, Any] | None = None) -> dict[str, Any]:
             path = f"drafts/{draft_id}" + f"/actions/{secrets.token_hex(12)}" * bool(action)
             shown = self.server.ask(path, action, guest.token or "")
-            for sentence in (s for beat in shown["draft"]["beats"] for s in beat["sentences"]):
-                if sentence["text"]:
-                    seen = sentence["text"], sentence["author"]
+            for sentence in _sentences(shown):
+                if "author" in sentence:
+                    seen = _text(shown)[sentence["start"] : sentence["end"]], sentence["author"]
                     self.sentences.setdefault((draft_id, sentence["id"]), seen)
             return shown
 
         if self.over.is_set():
             return
-        send({"kind": "generate", "request": "rewrite", "target": models})
+        shown = send({"kind": "generate", "request": "rewrite", "target": models})
         time.sleep(random.uniform(0, self._pause / 5))
         text = f"A simulated writer counted {random.randrange(10**9)} gulls."
         self.sentences[draft_id, own] = text, "person"
-        shown = send({"kind": "type", "target": own, "text": text, "base": ""})
+        old, at = _text(shown), next(s["start"] for s in _sentences(shown) if s["id"] == own)
+        seen, typed = _paragraphs(old), _paragraphs(old[:at] + text + old[at:])
+        rewrite = {"seen": seen, "first": 0, "stop": len(seen), "paragraphs": typed}
+        shown = send({"kind": "edit", "rewrite": rewrite | {"cursor": at + len(text)}})
         deadline = time.monotonic() + 10 * self._pause
         while shown["work"] and time.monotonic() < deadline and not self.over.wait(0.2):
             shown = send()
@@ -101,3 +107,16 @@ class People:
             + sum(texts[key] != text for key, (text, _) in self.sentences.items()),
             "never_acknowledged": len(stored.keys() - self.judgments.keys()),
         }
+
+
+def _sentences(shown: dict[str, Any]) -> list[dict[str, Any]]:
+    return [sentence for beat in shown["draft"]["beats"] for sentence in beat["sentences"]]
+
+
+def _text(shown: dict[str, Any]) -> str:
+    paragraphs = shown["draft"]["paragraphs"]
+    return "".join("\n" + "".join(text for text, _ in each["runs"]) for each in paragraphs)
+
+
+def _paragraphs(text: str) -> list[dict[str, object]]:
+    return for_page(Styled(text))

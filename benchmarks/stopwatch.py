@@ -17,7 +17,7 @@ from planwrite.backends.pretrained.prompts import Prompt
 from planwrite.drafts import library
 from planwrite.drafts.actions import Generate, act
 from planwrite.drafts.draft import Draft
-from planwrite.drafts.editing import type_text
+from planwrite.drafts.editing import put
 from planwrite.drafts.starting import new_draft
 from planwrite.drafts.steps import steps_for
 from planwrite.generation.generate import generate
@@ -26,7 +26,7 @@ from planwrite.generation.unattended import write_whole
 from planwrite.generation.worker import Worker
 from planwrite.models.batching import BatchedModel
 from planwrite.store.database import Database
-from planwrite.story import Beat, Place
+from planwrite.story import Beat, Place, Version
 from planwrite.text.rake import extract_storyline
 
 
@@ -40,8 +40,8 @@ class Edit:
 
     def draft(self) -> tuple[Draft, str]:
         draft = new_draft(self.title, storyline=self.storyline, seed=1)
-        for (_, sentence), text in zip(draft.slots, self.written, strict=False):
-            type_text(draft, sentence.id, text, "")
+        for (beat, sentence), text in zip(draft.slots, self.written, strict=False):
+            put(draft, sentence.id, Version(text, written_for=beat.cue))
         return draft, draft.slots[len(self.written)][1].id
 
     def place_before(self) -> Place:

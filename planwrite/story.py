@@ -18,6 +18,8 @@ CueSource = Literal["person", "model", "sentence"]
 class SchemaTraits:
     """All that differs between schemas."""
 
+    label: str
+    """What a writer's pages call it."""
     caption: str
     plan: Literal["storyline", "outline"] | None
     plans_turn_by_turn: bool = False
@@ -34,10 +36,12 @@ class SchemaTraits:
 
 
 SCHEMAS: dict[Schema, SchemaTraits] = {
-    "static": SchemaTraits("Plan a word for every sentence, then write", "storyline"),
-    "dynamic": SchemaTraits("One word, one sentence, turn by turn", "storyline", True),
-    "outline": SchemaTraits("Sketch the plot, then tell it at length", "outline"),
-    "direct": SchemaTraits("No plan at all", None),
+    "static": SchemaTraits("Keywords", "Plan a word for every sentence, then write", "storyline"),
+    "dynamic": SchemaTraits(
+        "Turn by turn", "One word, one sentence, turn by turn", "storyline", True
+    ),
+    "outline": SchemaTraits("Outline", "Sketch the plot, then tell it at length", "outline"),
+    "direct": SchemaTraits("No plan", "No plan at all", None),
 }
 
 DEFAULT_CREATIVITY = 0.5
@@ -53,6 +57,11 @@ class Style:
     """Each a name, perhaps with a few words about the character."""
     avoid: tuple[str, ...] = ()
     """Words and phrases that the model must not use, in any inflection."""
+    premise: str = ""
+    notes: str = ""
+    """What is true in the story, in the writer's own words."""
+    point_of_view: str = ""
+    tense: str = ""
 
 
 def _new_id() -> str:
@@ -76,6 +85,8 @@ class Version:
     """Of a keyword: the event that the planner had in mind."""
     imagined: tuple[str, ...] = ()
     """Of a text that is on offer: as `Proposal.imagined`."""
+    suggestion: str = ""
+    """The id of the suggestion that it came from, in the draft's log."""
 
 
 @dataclass
@@ -84,6 +95,12 @@ class Sentence:
     locked: bool = False
     moved: bool = False
     id: str = field(default_factory=_new_id)
+    lead: str = " "
+    """The white space before it. Each "\\n" begins a paragraph."""
+    looks: str = ""
+    """Of its lead and then its text, as in `Styled`."""
+    summary: str = ""
+    """The writer's own summary of the scene that it is in."""
 
     @property
     def text(self) -> str:
@@ -108,6 +125,12 @@ class Beat:
     id: str = field(default_factory=_new_id)
     idea: str = ""
     """What the planner meant by the keyword. It is dropped when anything before it changes."""
+    words: int = 0
+    """The length that the writer wants for this part, if any."""
+    suggestion: str = ""
+    """As `Version.suggestion`, for the cue."""
+    moved_from: str | None = None
+    """Of one that was moved: the id of the beat that it followed, or "" if it was first."""
 
     @staticmethod
     def of(cue: str, texts: Iterable[str]) -> "Beat":
@@ -146,6 +169,9 @@ class Story:
     constrained: bool = True
     no_repeats: bool = True
     true_outline: int = 0
+    paragraphs: list[str] = field(default_factory=list)
+    words: int = 0
+    """The length that was asked for, if any."""
 
     @property
     def text(self) -> str:
@@ -224,6 +250,39 @@ class Place:
 
 
 @dataclass(frozen=True)
+class ProseRequest:
+    """Work on running prose, with as much of the story as bears on it."""
+
+    kind: Literal["complete", "continue", "revise", "summarise"]
+    title: str
+    style: Style = Style()
+    summaries: tuple[str, ...] = ()
+    """Of scenes before `earlier`, in order."""
+    earlier: str = ""
+    """The text before `lead_in`. In all of these texts, "\\n" parts the paragraphs."""
+    reminders: tuple[str, ...] = ()
+    """Notes, summaries and sentences from further back that bear on this place."""
+    lead_in: str = ""
+    """The text that the answer goes on from."""
+    passage: str = ""
+    """The text to revise or summarise."""
+    after: str = ""
+    part: str = ""
+    """What the outline says happens here."""
+    keyword: str = ""
+    """A word that the answer should have."""
+    instruction: str = ""
+    words: int = 0
+    """The length of the whole paragraph or scene that is being written. 0 asks for a sentence."""
+    words_left: int = 0
+    ends_story: bool = False
+    may_end_with: Literal["", "paragraph", "scene"] = ""
+    """The model may answer "" to say that this has come to its end."""
+    stays_in_paragraph: bool = False
+    already_seen: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Sampling:
     seed: int
     creativity: float = DEFAULT_CREATIVITY
@@ -247,6 +306,18 @@ class Writer(Protocol):
         """One to `count` different sentences for the place, best first.
 
         Each has its keyword, unless the model does not know it or could not be made to use it.
+        """
+
+
+@runtime_checkable
+class Composer(Protocol):
+    def compose(
+        self, request: ProseRequest, count: int, sampling: Sampling, progress: Progress
+    ) -> list[str]:
+        """One to `count` different answers, best first.
+
+        One that goes on from the lead-in begins with any white space that it needs, and ends
+        where a sentence does.
         """
 
 

@@ -199,7 +199,7 @@ def test_each_web_page_stands_alone_and_keeps_text_as_text(desk):
     lab = Lab(desk.database, judgments=1)
     [invited] = invite(desk.database, lab.id, ["Quillfeather"])
     lab.arrive(rater=invited.token).rate_all()
-    story = Page(export.as_html(library.load(desk.database, desk.id)))
+    story = Page(export.Export(desk.draft, with_plan=True, with_authors=True).as_html())
     comparison = Page(comparison_view.as_html(*which)[1])
     report = Page(EXPORTS["html"].render(lab.records))
     assert story.text.count(MARKUP) == 3

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from planwrite import PlanWriteError
 from planwrite.drafts import library
 from planwrite.drafts.actions import Delete, Insert, Move, OnField, Pick, TypeText
-from planwrite.drafts.starting import new_draft, pasted_draft
+from planwrite.drafts.importing import pasted_draft
+from planwrite.drafts.starting import new_draft
 from planwrite.drafts.steps import steps_for
 from planwrite.store.database import Database
 from planwrite.story import Version
@@ -96,7 +97,7 @@ def test_a_pasted_story_is_the_writers_own(desk):
     desk.id = library.add(desk.database, pasted_draft("T", '"Who is it?" Tom asked. A ghost!'))
     assert desk.texts == ['"Who is it?" Tom asked.', "A ghost!"]
     assert desk.column("author") == ["person", "person"]
-    assert desk.column("mark") == desk.cues == ["asked", "ghost"]
+    assert desk.marks == desk.cues == ["asked", "ghost"]
 
 
 def test_undo_and_redo_survive_a_restart(desk, database_location):
@@ -115,21 +116,18 @@ def test_undo_and_redo_survive_a_restart(desk, database_location):
 
 def test_an_edit_over_an_unseen_edit_keeps_both(desk):
     desk.written()
-    seen = desk.texts[0]
-    desk.type(0, "From the first tab.", base=seen)
-    desk.type(0, "From the second tab.", base=seen)
+    seen, end = desk.draft.manuscript, 1 + len(desk.texts[0])
+    desk.edit(1, end, "From the first tab.", seen=seen)
+    desk.edit(1, end, "From the second tab.", seen=seen)
     assert (desk.texts[0], desk.offered(0)) == ("From the second tab.", ["From the first tab."])
 
 
-def test_an_edit_to_a_sentence_deleted_or_locked_elsewhere_is_kept(desk):
+def test_an_edit_to_a_sentence_deleted_elsewhere_is_kept(desk):
     desk.written()
-    gone, locked = desk.sentences[:2]
-    desk.lock(1)
-    desk.act(Delete(gone["id"]))
-    desk.act(TypeText(gone["id"], "Rescued words.", gone["text"]))
-    desk.act(TypeText(locked["id"], "Late words.", locked["text"]))
-    assert desk.texts[-1] == "Rescued words."
-    assert (desk.texts[0], desk.offered(0)) == (locked["text"], ["Late words."])
+    seen, texts = desk.draft.manuscript, desk.texts
+    desk.act(Delete(desk.beats[0]["id"]))
+    desk.edit(5, 8, "wolf", seen=seen)
+    assert desk.texts == [texts[0].replace("dog", "wolf"), *texts[1:]]
 
 
 def test_earlier_suggestions_can_still_be_picked(desk):
@@ -138,11 +136,11 @@ def test_earlier_suggestions_can_still_be_picked(desk):
     for _ in range(3):
         desk.ask("suggest", 1)
     assert desk.texts == texts
-    assert (len(desk.offered(1)), len(desk.sentences[1]["offers"])) == (3, 9)
-    oldest = desk.sentences[1]["offers"][-1]
+    assert (len(desk.offered(1)), len(desk.earlier(1))) == (3, 9)
+    oldest = desk.earlier(1)[-1]
     desk.act(Pick(oldest["id"]))
     assert desk.texts[1] == oldest["text"]
-    assert texts[1] in [offer["text"] for offer in desk.sentences[1]["offers"]]
+    assert texts[1] in [offer["text"] for offer in desk.earlier(1)]
 
 
 def test_typed_and_locked_sentences_are_not_deleted_unasked(desk):
@@ -155,13 +153,23 @@ def test_typed_and_locked_sentences_are_not_deleted_unasked(desk):
     assert len(desk.texts) == 4
 
 
-def test_a_story_has_one_to_fifty_sentences(desk):
-    desk.start(sentences=50)
-    with pytest.raises(PlanWriteError, match="1 to 50"):
+def test_a_plan_has_a_limit_and_may_be_emptied(desk, monkeypatch):
+    monkeypatch.setattr("planwrite.text.limits.MAX_PARTS", 5)
+    desk.start(sentences=5)
+    with pytest.raises(PlanWriteError, match="at most 5 parts"):
         desk.act(Insert())
-    desk.start(sentences=1)
-    with pytest.raises(PlanWriteError, match="1 to 50"):
-        desk.act(Delete(desk.beats[0]["id"]))
+    desk.written("dog")
+    desk.act(Delete(desk.beats[0]["id"]))
+    assert (desk.cues, desk.text) == ([""], "\n")
+
+
+def test_a_word_that_is_moved_back_is_not_out_of_date(desk):
+    desk.written()
+    text, ids = desk.text, [beat["id"] for beat in desk.beats]
+    desk.act(Move(ids[0], ids[2]))
+    assert desk.column("stale") == [False, True, False, False]
+    desk.act(Move(ids[1], ids[2]))
+    assert (desk.text, any(desk.column("stale"))) == (text, False)
 
 
 def test_concurrent_and_resent_requests_each_apply_once(desk):

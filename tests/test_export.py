@@ -19,7 +19,10 @@ markup = st.text("ab1 *_`[]()<>!#&;-+=.:\\~|$", min_size=1, max_size=20).map(one
 def test_markdown_renders_as_the_text_that_was_typed(title, text):
     draft = Draft(title, "direct", [Beat(sentences=[Sentence(Version(text))])], seed=1)
     heading, body = (html.escape(part, quote=False) for part in (title, text))
-    assert MarkdownIt().render(export.as_markdown(draft)) == f"<h1>{heading}</h1>\n<p>{body}</p>\n"
+    assert (
+        MarkdownIt().render(export.Export(draft).as_markdown())
+        == f"<h1>{heading}</h1>\n<p>{body}</p>\n"
+    )
 
 
 def test_an_outline_has_a_paragraph_for_each_part(desk):
@@ -27,8 +30,8 @@ def test_an_outline_has_a_paragraph_for_each_part(desk):
     desk.ask("finish")
     one, two, three = desk.texts
     draft = library.load(desk.database, desk.id)
-    assert export.as_text(draft) == f"A Walk\n\n{one} {two}\n\n{three}\n"
-    story = json.loads(export.as_json(draft))
+    assert export.Export(draft).as_text() == f"A Walk\n\n{one} {two}\n\n{three}\n"
+    story = json.loads(export.Export(draft).as_json())
     assert (story["outline"], story["model"]) == (["It begins.", "It ends."], "recorder")
 
 
@@ -49,6 +52,6 @@ def test_a_file_name_keeps_whole_words(title, name):
 def test_an_export_names_a_model_without_its_path(kind):
     draft = new_draft("A Walk", "direct", sentences=1)
     draft.slots[0][1].version = Version("It rained.", "model", model="/home/ana/tuned")
-    exported = export.FORMATS[kind](draft)
+    exported = export.FORMATS[kind](export.Export(draft, with_authors=True))
     assert "tuned" in exported
     assert "/home/ana" not in exported

@@ -91,7 +91,7 @@ def test_a_sentence_deleted_meanwhile_stays_deleted(desk):
     desk.start(storyline="dog, park")
     desk.writer.meanwhile = lambda _: desk.act(Delete(desk.beats[0]["id"]))
     desk.ask("finish")
-    assert desk.column("mark") == ["park"]
+    assert desk.marks == ["park"]
 
 
 def test_stop_interrupts_the_sentence_being_written(desk):
@@ -160,4 +160,4 @@ def test_a_sentence_asked_for_during_planning_gets_its_keyword_first(desk):
     desk.start()
     desk.act(Generate("plan"))
     desk.ask("rewrite", 3)
-    assert desk.sentences[3]["mark"] == desk.cues[3] != ""
+    assert desk.marks[3] == desk.cues[3] != ""

@@ -12,7 +12,7 @@ from planwrite.backends.imagining.stretch import as_imagined, stretch_at
 from planwrite.backends.pretrained.cowriter import PretrainedCoWriter
 from planwrite.backends.pretrained.prompts import Prompt
 from planwrite.cli import main
-from planwrite.drafts.actions import Configure
+from planwrite.drafts.actions import TypeText
 from planwrite.story import Beat, Place, Sampling, Style
 
 TOLD = ("Ana got a dog.", "They went to the park.", "It began to rain.", "They ran home.")
@@ -145,7 +145,7 @@ def test_a_new_setting_ends_the_draft_in_mind(desk, small_writer):
     desk.writer = small_writer
     desk.start(sentences=1)
     desk.ask("plan")
-    desk.act(Configure(characters="Zofia"))
+    desk.act(TypeText("characters", "Zofia", ""))
     desk.ask("finish")
     assert "Zofia" in desk.column("text")[0]
 

@@ -5,7 +5,7 @@ import pytest
 from support.toy_corpus import story_for
 
 from planwrite.cli import main
-from planwrite.drafts.starting import pasted_draft
+from planwrite.drafts.importing import pasted_draft
 from planwrite.papers.prepared_corpus import Prepared
 from planwrite.papers.two_stage.labels import LabelCache, Labels
 from planwrite.papers.two_stage.request import SUBWORD_PRESETS

@@ -10,7 +10,7 @@ from support.server import free_port
 import planwrite
 from planwrite import PlanWriteError
 from planwrite.backends.registry import load_cowriter
-from planwrite.drafts import export, library
+from planwrite.drafts import export
 from planwrite.drafts.actions import OnField
 from planwrite.drafts.starting import new_draft
 from planwrite.generation.unattended import write_whole
@@ -82,7 +82,7 @@ def test_a_miss_is_marked_until_it_is_kept(scripted, desk):
     desk.start(storyline="tarantula", model="server:big")
     desk.ask("finish")
     assert (desk.texts, desk.column("missed")) == (["Nothing happened at all."], [True])
-    exported = export.as_json(library.load(desk.database, desk.id))
+    exported = export.Export(desk.draft).as_json()
     assert json.loads(exported)["missed"] == [0]
     assert KEY not in exported + repr(desk.view)
     assert len(scripted.requests) > 1

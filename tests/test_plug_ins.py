@@ -42,7 +42,7 @@ def test_it_writes_for_a_study_and_in_the_editor(lottery, desk, capsys):
     desk.worker = Worker(desk.database, ModelSlot(load_cowriter))
     desk.start(model=lottery, sentences=2)
     desk.ask("finish")
-    assert [sentence["text"].split()[0] for sentence in desk.sentences] == ["At", "Then"]
+    assert [text.split()[0] for text in desk.texts] == ["At", "Then"]
 
 
 def test_each_function_given_to_the_api_is_the_one_that_writes():

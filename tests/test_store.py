@@ -106,8 +106,14 @@ def test_a_released_database_opens_whole(blank_location, dump):
     desk.id = entry.id
     assert desk.texts == ["The wolf came 1.", "The park came 2."]
     assert (desk.column("author"), len(desk.offered(1))) == (["edited", "model"], 3)
-    desk.control("undo")
-    assert desk.texts[0] == "The dog came 1."
+    assert desk.draft.paragraphs == ["The wolf came 1. The park came 2."]
+    desk.type(1, "The park closed.")
+    for texts in (
+        ["The wolf came 1.", "The park came 2."],
+        ["The dog came 1.", "The park came 2."],
+    ):
+        desk.control("undo")
+        assert desk.texts == texts
     records = read_records(desk.database, find_study(desk.database, "Boxes").id)
     assert (len(records.votes), len(records.submitted), records.design.judgments) == (8, 3, 1)
     assert len(read_records(desk.database, find_study(desk.database, "Elsewhere").id).votes) == 8

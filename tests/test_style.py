@@ -26,7 +26,7 @@ def test_the_style_is_saved_reaches_the_model_and_undoes(desk):
     desk.ask("suggest", 0)
     assert desk.last_place.style == Style("noir", (), ("suddenly", "ice cream"))
     desk.control("undo")
-    assert (desk.view["draft"]["tone"], desk.view["draft"]["avoid"]) == ("noir", "")
+    assert desk.draft.style == Style("noir")
 
 
 def test_too_many_words_to_avoid_are_refused():

@@ -42,6 +42,8 @@ class Backend:
     """The only kind of outline that it can follow."""
     follows_style: bool = True
     """Whether it follows a tone and characters. Every model follows the words to avoid."""
+    composes: bool = False
+    """Whether its co-writer is a `Composer`, and so can finish, revise and write to a length."""
     knows_word: Callable[[str], bool] = lambda _: True
     is_repeatable: bool = True
     """The same request gives the same answer at no charge, so it may be made ahead of time."""
@@ -64,9 +66,17 @@ class Backend:
                 f"{schema}. Start a {self.schemas[0]} story, or choose another model."
             )
 
+    def check_composes(self, what: str) -> None:
+        if not self.composes:
+            raise PlanWriteError(
+                f"{self.public_name} writes only one whole sentence at a time, so it cannot "
+                f"{what}. Choose another model."
+            )
+
     def ignored_settings(self, style: Style, *others: str) -> str:
         """A sentence that names the settings which it will not follow, with `others`, or ""."""
         given = {"the tone": style.tone, "the characters": style.characters}
+        given["the notes"] = style.premise + style.notes + style.point_of_view + style.tense
         ignored = [name for name, value in given.items() if value and not self.follows_style]
         ignored += others
         return f"The checkpoint {self.public_name} ignores {listed(ignored)}." if ignored else ""

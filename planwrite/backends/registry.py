@@ -28,7 +28,7 @@ def describe(name: str) -> Backend:
     """An empty name is the default model's. Nothing is loaded, and no plug-in is run."""
     name = name or settings.default_model()
     claims = (claim(name) for claim in (_describe_checkpoint, *_describers()))
-    pretrained = Backend(name, partial(_load_pretrained, name), methods=METHODS)
+    pretrained = Backend(name, partial(_load_pretrained, name), composes=True, methods=METHODS)
     return next(filter(None, claims), pretrained)
 
 

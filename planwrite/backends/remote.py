@@ -11,9 +11,11 @@ from planwrite.backends.description import Backend
 from planwrite.backends.imagining import METHODS
 from planwrite.backends.imagining.cowriter import ImaginingCoWriter, Order
 from planwrite.backends.imagining.task import SceneTask, Task, Telling
+from planwrite.backends.notes import with_notes
+from planwrite.backends.prose import answers, replies
 from planwrite.decoding.sampling import temperature_for
 from planwrite.errors import PlanWriteError
-from planwrite.story import Progress
+from planwrite.story import Progress, ProseRequest, Sampling
 from planwrite.text.forms import forms
 from planwrite.text.phrasing import number_of
 from planwrite.text.sentences import one_line, split_sentences
@@ -37,6 +39,7 @@ _WRAPPING = re.compile(r"^\s*(?:\d+[.)]|[-•]|Sentence\s*\d*:)(?:\s+|$)|\*+")
 _LONGEST_SENTENCE = 600
 _DRAFTS = 4
 _FREE_ROUNDS = 2
+_ROUNDS_FOR_PROSE = 4
 _WORDS_BEFORE_A_FORCED_KEYWORD = (8, 4, 0, 0)
 # A missed keyword still leaves a sentence to show. With none, the story would stop.
 _ROUNDS_FOR_ANY_SENTENCE = 6
@@ -50,7 +53,7 @@ def describe(name: str) -> Backend | None:
 
     if not name.startswith(settings.SERVER_PREFIX):
         return None
-    return Backend(name, load, size="remote", is_repeatable=False, methods=METHODS)
+    return Backend(name, load, size="remote", composes=True, is_repeatable=False, methods=METHODS)
 
 
 class RemoteCoWriter(ImaginingCoWriter):
@@ -59,6 +62,34 @@ class RemoteCoWriter(ImaginingCoWriter):
     def __init__(self, server: "ModelServer") -> None:
         self.name, self.device = server.name, server.address
         self._server = server
+
+    def compose(
+        self, request: ProseRequest, count: int, sampling: Sampling, progress: Progress
+    ) -> list[str]:
+        if request.may_end_with:  # Each reply is as long as was asked, so there is no more to say.
+            return [""]
+        for number in range(_ROUNDS_FOR_PROSE):
+            texts = self._ask_for_prose(request, count, sampling, number, progress)
+            if found := replies.best_first(request, texts):
+                return found[:count]
+        raise answers.failure(self.name, request)
+
+    def _ask_for_prose(
+        self, request: ProseRequest, count: int, sampling: Sampling, number: int, progress: Progress
+    ) -> list[str]:
+        from planwrite.models.server_client import Chat
+
+        messages = _messages(*replies.material_and_ask(request))
+        temperature = min(1.2, temperature_for(sampling.creativity) + 0.1 * number)
+        chats = [
+            Chat(messages, temperature, sampling.seed + 100 * number + n) for n in range(count)
+        ]
+        self._server.ask(
+            chats,
+            lambda reply: len(reply) > replies.longest(request),
+            lambda: progress(f" {chats[0].reply}"),
+        )
+        return [replies.answer_in(request, _as_typed(chat.reply)) for chat in chats]
 
     def _drafts(self, order: Order, progress: Progress) -> list[Telling]:
         """Of the drafts that stay sound longest, the one with the best mark comes first."""
@@ -181,8 +212,7 @@ def _request(order: Order) -> Messages:
     is_ending = task.ends_story and count == len(keywords)
     asks.append("The last must settle the story." if is_ending else "The story goes on after that.")
     asks.append("Keep each sentence under 25 words.")
-    material = "\n".join(f"{name}: {text}" for name, text in notes.items() if text)
-    return _messages(material, " ".join(asks))
+    return _messages(with_notes(notes), " ".join(asks))
 
 
 def _messages(material: str, ask: str) -> Messages:
@@ -212,6 +242,11 @@ def _quoted(text: str) -> str:
 def _inert(text: str) -> str:
     """A server reads `<|im_end|>` or `[INST]` in a message as its model's control token."""
     return text.translate(str.maketrans("<>[]", "‹›⟦⟧"))
+
+
+def _as_typed(reply: str) -> str:
+    """With the brackets that `_inert` replaced, which a revision repeats."""
+    return reply.translate(str.maketrans("‹›⟦⟧", "<>[]"))
 
 
 def _sentences(reply: str) -> list[str]:

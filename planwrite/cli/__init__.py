@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from planwrite.cli import hosting, papers, score, study, write
+from planwrite.cli import draft, hosting, papers, score, study, write
 from planwrite.errors import PlanWriteError
 
 _COMMANDS = {
     "app": (hosting.add_app_arguments, hosting.run_app),
     "write": (write.add_arguments, write.run),
+    "draft": (draft.add_arguments, draft.run),
     "prepare": (papers.add_prepare_arguments, papers.run_prepare),
     "train": (papers.add_train_arguments, papers.run_train),
     "score": (score.add_arguments, score.run),

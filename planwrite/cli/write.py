@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--storyline", metavar='"a, b, c"', help="one keyword for each sentence")
     parser.add_argument("--outline", metavar="TEXT", help="a few sentences that tell the plot")
     parser.add_argument("--sentences", type=int, metavar="N", help="1 to 50")
+    parser.add_argument("--words", type=int, metavar="N", help="20 to 20,000, for a longer story")
     parser.add_argument("--tone", default="", metavar="TEXT", help="a tone or a genre")
     parser.add_argument("--characters", default="", metavar='"Ana, a vet; Bo"')
     parser.add_argument("--avoid", default="", metavar='"a, b"', help="words never to use")
@@ -87,23 +88,28 @@ def _how_to_write(arguments: argparse.Namespace, model: str) -> "Commission":
 def _print_story(draft: "Draft", how: "Commission", *, as_json: bool) -> None:
     from tqdm import tqdm
 
-    from planwrite.drafts.export import paragraphs
+    from planwrite.drafts.length import words_in
     from planwrite.generation.loaded_models import ModelSlot
     from planwrite.generation.unattended import load_with_progress, missed_keywords
 
-    with tqdm(total=len(draft.slots), desc="Loading", leave=False, disable=None) as bar:
+    with tqdm(
+        total=draft.words or len(draft.slots), desc="Loading", leave=False, disable=None
+    ) as bar:
         writer = load_with_progress(ModelSlot(), draft.model)
         bar.set_description("Writing")
         bar.reset()
-        with how.writing([draft], writer, bar.update) as stories:
+
+        def advance() -> None:
+            bar.update(words_in(*draft.beats) - bar.n if draft.words else 1)
+
+        with how.writing([draft], writer, advance) as stories:
             story = next(stories)
     _tell(*missed_keywords(story))
     if as_json:
         print(json.dumps(story.to_dict()))
         return
     plan = " → ".join(story.storyline) or "\n".join(f"- {part}" for part in story.outline)
-    told = paragraphs(draft) if draft.is_written else [story.text]
-    print(*filter(None, [story.title, plan, *told]), sep="\n\n")
+    print(*filter(None, [story.title, plan, *story.paragraphs]), sep="\n\n")
     _tell(f"Written by {writer.name} on {writer.device}, seed {story.seed}.")
 
 
@@ -150,6 +156,7 @@ def _draft(
         storyline=storyline,
         outline=outline,
         sentences=arguments.sentences,
+        words=arguments.words,
         seed=arguments.seed,
         creativity=arguments.creativity,
         model=arguments.model or settings.default_model(),

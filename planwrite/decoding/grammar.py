@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from planwrite.decoding.avoidance import Avoidance, spellings
 from planwrite.decoding.brief import Brief
 from planwrite.decoding.keyword import KeywordConstraint
 from planwrite.decoding.sampling import Candidate
-from planwrite.models.interface import Floats, TextCodec
+from planwrite.models.interface import Floats, Integers, TextCodec
 from planwrite.text.quotations import has_open_quote, may_take_speech_tag
 from planwrite.text.sentences import is_whole, split_sentences
 
@@ -35,6 +36,29 @@ class TokenClasses:
         self.only_prose = self._only(rf" ?{_PROSE}+| |{_LINE_BREAK}|{_FULL_STOP}")
         self.only_plain_prose = self._only(rf" ?[A-Za-z]+|[,.]|{_LINE_BREAK}")
         self.only_sentence_start = self._only(r""" ["“]?[A-ZÀ-Þ]\w*| ["“]""")
+
+    @cached_property
+    def with_line_break(self) -> Integers:
+        return np.flatnonzero(self._matches(r"(?s).*\n.*"))
+
+    @cached_property
+    def end(self) -> Integers:
+        """The tokens that end an answer."""
+        return np.array(
+            [n for n in self.line_break if not self.tokenizer.decode([int(n)])], np.int64
+        )
+
+    @cached_property
+    def only_running_prose(self) -> Floats:
+        return self._only(rf"(?:{_PROSE}|[ ()\n])+")
+
+    @cached_property
+    def only_printed(self) -> Floats:
+        """Prose that is more than white space."""
+        return self._only(rf" ?{_PROSE}+")
+
+    def beginning_with(self, text: str) -> Floats:
+        return self._only(rf"{re.escape(text)}(?:{_PROSE}|\n)*")
 
     def _matches(self, pattern: str) -> NDArray[np.bool_]:
         matches = re.compile(pattern).fullmatch

@@ -1,30 +1,48 @@
 """What a writer can do to a stored draft, and how each action is carried out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from functools import cache
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from planwrite.backends.registry import describe
-from planwrite.drafts import editing
+from planwrite.drafts import editing, page_text
+from planwrite.drafts.draft import Draft
+from planwrite.drafts.length import set_length
+from planwrite.drafts.manuscript import layout, slot_at, slots_in
+from planwrite.drafts.page_text import Rewrite, Selection
+from planwrite.drafts.renaming import rename
 from planwrite.drafts.starting import new_style
 from planwrite.drafts.steps import Request, steps_for
 from planwrite.drafts.stored_draft import StoredDraft, read_offer
 from planwrite.errors import PlanWriteError
 from planwrite.store.database import Database
+from planwrite.story import Beat, Sentence, Version
 from planwrite.text import limits
 
 Id = Annotated[str, Field(pattern=r"^[a-z0-9]{0,32}$")]
 
 
 @dataclass(frozen=True)
+class Edit:
+    """Of the manuscript."""
+
+    rewrite: Rewrite
+    burst: Id = ""
+    """Shared by the saves of one spell of typing, which undo as one."""
+    kind: Literal["edit"] = "edit"
+
+
+@dataclass(frozen=True)
 class TypeText:
+    """In a field: the title, a cue, a note or a summary."""
+
     target: Id
     text: str
     base: str
     """The text that the writer saw before typing."""
     burst: Id = ""
-    """Shared by the saves of one spell of typing, which undo as one."""
     kind: Literal["type"] = "type"
 
 
@@ -32,6 +50,7 @@ class TypeText:
 class Insert:
     before: Id = ""
     """A beat, or empty for the end."""
+    id: Annotated[str, Field(pattern=r"^[a-f0-9]{0,24}$")] = ""
     kind: Literal["insert"] = "insert"
 
 
@@ -52,14 +71,32 @@ class Delete:
 
 @dataclass(frozen=True)
 class OnField:
-    kind: Literal["lock", "unlock", "keep", "add_after", "dismiss"]
-    target: Id
+    kind: Literal["lock", "unlock", "keep", "keep_all", "split", "drop_cue", "dismiss"]
+    target: Id = ""
+    selection: Selection | None = None
+    """In place of a target."""
 
 
 @dataclass(frozen=True)
 class Pick:
-    offer: int
+    offer: Annotated[int, Field(ge=0, lt=2**31)]
     kind: Literal["pick"] = "pick"
+
+
+@dataclass(frozen=True)
+class Rename:
+    old: str
+    new: str
+    kind: Literal["rename"] = "rename"
+
+
+@dataclass(frozen=True)
+class SetLength:
+    words: int
+    """0 for none."""
+    target: Id = ""
+    """A part, or empty for the story."""
+    kind: Literal["length"] = "length"
 
 
 @dataclass(frozen=True)
@@ -68,8 +105,9 @@ class Configure:
     creativity: float | None = None
     model: str | None = None
     tone: str | None = None
-    characters: str | None = None
     avoid: str | None = None
+    point_of_view: str | None = None
+    tense: str | None = None
     kind: Literal["configure"] = "configure"
 
 
@@ -77,6 +115,8 @@ class Configure:
 class Generate:
     request: Request
     target: Id = ""
+    selection: Selection | None = None
+    instruction: str = ""
     kind: Literal["generate"] = "generate"
 
 
@@ -85,15 +125,43 @@ class Control:
     kind: Literal["undo", "redo", "stop", "retry", "trash", "restore"]
 
 
-Action = TypeText | Insert | Move | Delete | OnField | Pick | Configure | Generate | Control
+Action = (
+    Edit | TypeText | Insert | Move | Delete | OnField | Pick | Rename | SetLength | Configure
+    | Generate | Control
+)  # fmt: skip
 
 
-def act(database: Database, draft_id: str, action: Action, request_id: str = "") -> None:
+@dataclass(frozen=True)
+class Done:
+    focus: str = ""
+    """The field or sentence that the writer is at."""
+    token: str = ""
+    """After an edit, that of the text as the page has it."""
+
+
+def act(database: Database, draft_id: str, action: Action, request_id: str = "") -> Done:
     """All of the action is saved, or none. A `request_id` that was seen before is ignored."""
     with database.transaction() as transaction:
         stored = StoredDraft(transaction, transaction.drafts.get_to_change(draft_id))
-        if not request_id or transaction.drafts.is_first_delivery(draft_id, request_id):
-            _apply(stored, action)
+        if request_id and not transaction.drafts.is_first_delivery(draft_id, request_id):
+            return Done()
+        if isinstance(action, Edit):
+            return _edit(stored, action)
+        _apply(stored, action)
+        return Done(getattr(action, "target", ""))
+
+
+def _edit(stored: StoredDraft, action: Edit) -> Done:
+    @cache
+    def models_texts() -> dict[str, Version]:
+        versions = (read_offer(record).version for record in stored.offers())
+        return {v.text: replace(v, imagined=()) for v in versions if v.author == "model"}
+
+    typed, offers = page_text.apply(stored.draft, action.rewrite, lambda t: models_texts().get(t))
+    stored.add_offers(offers)
+    stored.save("typing", action.burst)
+    focus = slot_at(layout(stored.draft.beats), action.rewrite.cursor or 0)
+    return Done(focus.sentence.id, page_text.token_of(typed))
 
 
 def _apply(stored: StoredDraft, action: Action) -> None:
@@ -102,11 +170,9 @@ def _apply(stored: StoredDraft, action: Action) -> None:
         case TypeText(target, text, base, burst):
             stored.add_offers(editing.type_text(draft, target, text, base))
             stored.save("typing", burst)
-        case Insert(before):
-            size = (
-                round(describe(draft.model).sentences_per_scene) if draft.traits.has_scenes else 1
-            )
-            editing.insert_beat(draft, before, size)
+        case Insert(before, beat_id):
+            size = round(describe(draft.model).sentences_per_scene)
+            editing.insert_beat(draft, before, size, beat_id)
             stored.save("insertion")
         case Move(target, before):
             editing.move_beat(draft, target, before)
@@ -114,11 +180,19 @@ def _apply(stored: StoredDraft, action: Action) -> None:
         case Delete(target, confirmed):
             editing.delete(draft, target, confirmed)
             stored.save("deletion")
-        case Generate(request, target):
+        case Rename(old, new):
+            rename(draft, old, new)
+            stored.save("renaming")
+        case SetLength(words, target):
+            describe(draft.model).check_composes("write to a length in words")
+            set_length(draft, target, words)
+            stored.save("the length")
+        case Generate(request, target, selection, instruction):
             if stored.record.deleted_at:
                 raise PlanWriteError("This draft is in the trash. Restore it to write on.")
-            stored.queue(steps_for(draft, request, target))
-            stored.save("insertion")
+            span = selection.span_in(draft) if selection else None
+            stored.queue(steps_for(draft, request, target, span, instruction, stored.summaries()))
+            stored.save("making room")
         case Pick(offer):
             _pick(stored, offer)
         case Configure():
@@ -130,12 +204,12 @@ def _apply(stored: StoredDraft, action: Action) -> None:
 
 
 def _pick(stored: StoredDraft, offer_id: int) -> None:
-    offer = next((read_offer(record) for record in stored.offers() if record.id == offer_id), None)
-    if offer is None:
+    if not (records := stored.offers(id=offer_id)):
         raise PlanWriteError("That suggestion is not one of this draft's. Reload the page.")
-    stored.add_offers(editing.put(stored.draft, offer.target, offer.version))
-    stored.transaction.offers.mark_seen(stored.id, offer.target)
-    stored.save("choice")
+    offer = read_offer(records[0])
+    stored.add_offers(editing.take(stored.draft, offer))
+    stored.close_offers(offer.target)
+    stored.save("revision" if offer.passage else "choice")
 
 
 def _configure(stored: StoredDraft, action: Configure) -> None:
@@ -149,11 +223,9 @@ def _configure(stored: StoredDraft, action: Configure) -> None:
         draft.model = limits.check_model_name(action.model)
         describe(draft.model).check_schema(draft.schema)
         stored.transaction.jobs.retry(stored.id)
-    draft.style = new_style(
-        draft.style.tone if action.tone is None else action.tone,
-        draft.style.characters if action.characters is None else action.characters,
-        draft.style.avoid if action.avoid is None else action.avoid,
-    )
+    style = asdict(draft.style)
+    given = {key: value for key, value in asdict(action).items() if value is not None}
+    draft.style = new_style(**{key: given.get(key, value) for key, value in style.items()})
     limits.check_sampling(draft.seed, draft.creativity)
     if draft != before:
         draft.imagined = ()
@@ -161,21 +233,35 @@ def _configure(stored: StoredDraft, action: Configure) -> None:
 
 
 def _on_field(stored: StoredDraft, action: OnField) -> None:
+    draft = stored.draft
     match action.kind:
         case "dismiss":
-            stored.transaction.offers.mark_seen(stored.id, action.target)
+            stored.close_offers(action.target)
         case "lock" | "unlock":
-            _, sentence = stored.draft.locate(action.target)
-            if not sentence.text:
+            if not (written := [s for _, s in _chosen(draft, action) if s.text]):
                 raise PlanWriteError("There is nothing to lock yet. Write the sentence first.")
-            sentence.locked = action.kind == "lock"
+            for sentence in written:
+                sentence.locked = action.kind == "lock"
             stored.save(action.kind)
-        case "keep":
-            editing.keep(stored.draft, action.target)
-            stored.save("keeping a sentence")
-        case "add_after":
-            editing.add_sentence(stored.draft, action.target)
-            stored.save("insertion")
+        case "keep" | "keep_all":
+            for beat, sentence in (
+                draft.slots if action.kind == "keep_all" else _chosen(draft, action)
+            ):
+                editing.keep(beat, sentence)
+            stored.save("keeping the text")
+        case "split":
+            editing.split_part(draft, _chosen(draft, action)[0][1].id)
+            stored.save("a new part")
+        case "drop_cue":
+            editing.drop_cue(draft, action.target)
+            stored.save("deletion")
+
+
+def _chosen(draft: Draft, action: OnField) -> list[tuple[Beat, Sentence]]:
+    if not action.selection:
+        return [draft.locate(action.target)]
+    slots = slots_in(layout(draft.beats), *action.selection.span_in(draft))
+    return [(slot.beat, slot.sentence) for slot in slots]
 
 
 def _control(stored: StoredDraft, action: Control) -> None:

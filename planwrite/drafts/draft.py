@@ -1,5 +1,7 @@
 """A draft: a title, and beats that each pair a cue with its sentences.
 
+The sentences, with the white space before each, also make up one running text (`manuscript.py`).
+
 It is stored as its fields. A new field needs a default; any other change needs a migration.
 """
 
@@ -9,6 +11,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from planwrite.backends.registry import describe
+from planwrite.drafts.manuscript import fair_copy, styled, without_blanks
 from planwrite.errors import PlanWriteError
 from planwrite.story import (
     DEFAULT_CREATIVITY,
@@ -23,8 +26,15 @@ from planwrite.story import (
     Version,
 )
 from planwrite.text.forms import find_keyword
+from planwrite.text.limits import MAX_SENTENCES
+from planwrite.text.prose import word_count
+from planwrite.text.styled import LINE_BREAK, SCENE_BREAK, SCENE_BREAK_TEXT, Styled
 
 TITLE = "title"
+NOTES = ("premise", "characters", "notes")
+SUMMARY = "summary"
+"""With a sentence's id after it, this names the summary of that sentence's scene."""
+_OWN_VOICE_WORDS = 60
 
 
 @dataclass
@@ -39,6 +49,16 @@ class Draft:
     style: Style = Style()
     imagined: tuple[str, ...] = ()
     """The story or outline that the model has in mind, including what it has not yet shown."""
+    words: int = 0
+    """The length that the writer wants, if any."""
+    ending: str = ""
+    """The white space after the last sentence."""
+    ending_looks: str = ""
+
+    def __post_init__(self) -> None:
+        first = self.beats[0].sentences[0]
+        if not first.lead.startswith("\n"):
+            first.lead = "\n"
 
     @staticmethod
     def from_document(document: dict[str, Any]) -> "Draft":
@@ -60,12 +80,43 @@ class Draft:
         return all(sentence.text for _, sentence in self.slots)
 
     @property
+    def is_long(self) -> bool:
+        """Too long for a model to have all of it in view."""
+        return sum(len(beat.sentences) for beat in self.beats) > MAX_SENTENCES
+
+    @property
+    def is_manuscript(self) -> bool:
+        """Whether the model should write running prose in its voice, and not plain sentences."""
+        if self.is_long or self.words or any(beat.words for beat in self.beats):
+            return True
+        return sum(word_count(s.text) for _, s in self.slots if s.is_typed) >= _OWN_VOICE_WORDS
+
+    @property
     def search_text(self) -> str:
         cues = (beat.cue for beat in self.beats)
-        return " ".join([self.title, *cues, *(sentence.text for _, sentence in self.slots)])
+        texts = (sentence.text for _, sentence in self.slots)
+        return " ".join(filter(None, [self.title, self.style.premise, *cues, *texts]))
+
+    @property
+    def manuscript(self) -> Styled:
+        pieces = [styled(sentence) for _, sentence in self.slots]
+        return Styled.join([*pieces, Styled(self.ending, self.ending_looks)])
+
+    @property
+    def clean_text(self) -> Styled:
+        return without_blanks(self.beats) + Styled(self.ending, self.ending_looks)
+
+    @property
+    def paragraphs(self) -> list[str]:
+        """As plain text."""
+        return [
+            SCENE_BREAK_TEXT if kind == SCENE_BREAK else content.text.replace(LINE_BREAK, "\n")
+            for kind, content in fair_copy(self.clean_text)
+        ]
 
     def has(self, target: str) -> bool:
-        return target == TITLE or any(target in (beat.id, s.id) for beat, s in self.slots)
+        own = target.removeprefix(SUMMARY)
+        return target in (TITLE, *NOTES) or any(own in (beat.id, s.id) for beat, s in self.slots)
 
     def locate(self, target: str) -> tuple[Beat, Sentence]:
         """A sentence and its beat, by the id of either. A beat's id gives its first sentence."""
@@ -75,28 +126,36 @@ class Draft:
         raise PlanWriteError("That part of the story has been deleted. Undo brings it back.")
 
     def version_of(self, target: str) -> Version:
-        """What a field holds: the title, a beat's cue or a sentence."""
+        """What a field holds: the title, a note, a summary, a beat's cue or a sentence."""
         if target == TITLE:
             return Version(self.title)
+        if target == "characters":
+            return Version("\n".join(self.style.characters))
+        if target in NOTES:
+            return Version(getattr(self.style, target))
+        if target.startswith(SUMMARY):
+            return Version(self.locate(target.removeprefix(SUMMARY))[1].summary)
         beat, sentence = self.locate(target)
         if target == sentence.id:
             return sentence.version
         author: Author = "person" if beat.cue_source == "person" else "model"
-        return Version(beat.cue, author, idea=beat.idea)
+        return Version(beat.cue, author, idea=beat.idea, suggestion=beat.suggestion)
 
     def is_stale(self, beat: Beat, sentence: Sentence) -> bool:
         """Whether the plan has changed under this sentence."""
         if not sentence.text:
             return False
-        fits = beat.cue in ("", sentence.version.written_for) or (
-            self.traits.has_keywords and find_keyword(beat.cue, sentence.text)
+        written_for = sentence.version.written_for
+        # Describing a scene that is already there does not change the plan.
+        fits = beat.cue in ("", written_for) or (
+            find_keyword(beat.cue, sentence.text) if self.traits.has_keywords else not written_for
         )
         return sentence.moved or not fits
 
     def has_missed(self, beat: Beat, sentence: Sentence) -> bool:
         version = sentence.version
-        lacks = version.written_for == beat.cue and not find_keyword(beat.cue, version.text)
-        return version.missed and version.author == "model" and lacks
+        is_for_it = version.missed and version.written_for == beat.cue
+        return is_for_it and not find_keyword(beat.cue, version.text)
 
     def to_story(self, model: str) -> Story:
         cues = [beat.cue for beat in self.beats]
@@ -114,6 +173,8 @@ class Draft:
             characters=list(self.style.characters),
             avoid=list(self.style.avoid),
             missed=[index for index, slot in enumerate(self.slots) if self.has_missed(*slot)],
+            paragraphs=self.paragraphs,
+            words=self.words,
         )
 
 

@@ -36,8 +36,8 @@ def add(
 def check_access(database: Database, draft_id: str, guest_id: str | None) -> None:
     """To a guest, another person's draft is one that does not exist."""
     with database.transaction(reading=True) as transaction:
-        record = transaction.drafts.get(draft_id)
-    if record.comparison_id or guest_id not in (None, record.guest_id):
+        holder, comparison = transaction.drafts.holders(draft_id)
+    if comparison or guest_id not in (None, holder):
         raise NoSuchDraftError
 
 

@@ -1,26 +1,32 @@
-"""Make a new draft from what a writer types: a title, a style, and a plan or a pasted story."""
+"""Make a new draft from what a writer types: a title, a style, a plan and a length."""
 
 import re
 import secrets
 from collections.abc import Sequence
-from typing import Literal
 
 from planwrite.backends.description import Backend
 from planwrite.backends.registry import describe
 from planwrite.drafts.draft import Draft
 from planwrite.errors import PlanWriteError
 from planwrite.files.titles import TitleRow
-from planwrite.story import DEFAULT_CREATIVITY, SCHEMAS, Beat, Schema, Sentence, Style, Version
+from planwrite.story import (
+    DEFAULT_CREATIVITY,
+    SCHEMAS,
+    Beat,
+    Schema,
+    SchemaTraits,
+    Sentence,
+    Style,
+)
 from planwrite.text import limits
-from planwrite.text.outlines import scenes
-from planwrite.text.rake import extract_storyline
 from planwrite.text.sentences import one_line, split_sentences
 from planwrite.text.words import cased_words
 
 DEFAULT_SENTENCES = 5
 DEFAULT_OUTLINE_SENTENCES = 20
+_WORDS_A_PART = 125
+_MOST_PLANNED = 24
 
-PastedPlan = Literal["storyline", "abstract", "keywords"]
 Plan = str | Sequence[str] | None
 
 
@@ -35,6 +41,7 @@ def new_draft(
     storyline: Plan = None,
     outline: Plan = None,
     sentences: int | None = None,
+    words: int | None = None,
     seed: int | None = None,
     creativity: float = DEFAULT_CREATIVITY,
     model: str = "",
@@ -46,7 +53,8 @@ def new_draft(
     keywords, parts = _keywords(storyline), _outline_parts(outline)
     model = limits.check_model_name(model)
     backend = describe(model)
-    schema = schema or ("outline" if parts and "outline" in backend.schemas else backend.schemas[0])
+    is_outlined = (parts or (words and not keywords)) and "outline" in backend.schemas
+    schema = schema or ("outline" if is_outlined else backend.schemas[0])
     if schema not in SCHEMAS:
         raise PlanWriteError(f"There is no schema {schema!r}. Use one of {', '.join(SCHEMAS)}.")
     backend.check_schema(schema)
@@ -59,12 +67,41 @@ def new_draft(
         raise PlanWriteError(f"The {schema} schema follows no {given}. {remedy}.")
     if sentences is not None:
         limits.check_length(sentences)
-    if SCHEMAS[schema].has_scenes:
+    if words is not None:
+        if sentences is not None:
+            raise PlanWriteError("Give the length in words or in sentences, not both.")
+        backend.check_composes("write to a length in words")
+        beats = _beats_for_words(parts, limits.check_words(words), SCHEMAS[schema])
+    elif SCHEMAS[schema].has_scenes:
         beats = _outline_beats(parts, sentences, backend)
     else:
         length = limits.check_length(len(keywords) or sentences or _usual_length(backend))
-        beats = [Beat(keyword) for keyword in keywords or [""] * length]
-    return Draft(title, schema, beats, seed, creativity, model, style)
+        beats = [
+            Beat(keyword, sentences=[Sentence(lead=" " if keyword else "")])
+            for keyword in keywords or [""] * length
+        ]
+    return Draft(title, schema, beats, seed, creativity, model, style, words=words or 0)
+
+
+def unwritten_scene(cue: str, sentences: int) -> Beat:
+    return Beat(cue, sentences=[Sentence(lead="" if n else "\n") for n in range(sentences)])
+
+
+def _beats_for_words(parts: list[str], words: int, traits: SchemaTraits) -> list[Beat]:
+    if traits.has_keywords:
+        raise PlanWriteError(
+            "A story of keywords has one sentence for each, so it takes no length in words. "
+            "Use an outline, or no plan."
+        )
+    if not traits.has_scenes:
+        return [Beat()]
+    if len(parts) > min(words // limits.FEWEST_WORDS, limits.MAX_SENTENCES):
+        raise PlanWriteError(
+            f"The outline has {len(parts)} sentences, which is too many for {words:,} words. "
+            "Ask for a longer story, or shorten the outline."
+        )
+    count = min(max(3, round(words / _WORDS_A_PART)), words // limits.FEWEST_WORDS, _MOST_PLANNED)
+    return [unwritten_scene(part, 1) for part in parts or [""] * count]
 
 
 def plans_of(row: TitleRow, schema: Schema | None, model: str) -> tuple[Plan, Plan]:
@@ -74,28 +111,6 @@ def plans_of(row: TitleRow, schema: Schema | None, model: str) -> tuple[Plan, Pl
         row.storyline if "storyline" in followed else "",
         row.outline if "outline" in followed else "",
     )
-
-
-def pasted_draft(title: str, text: str, plan: PastedPlan = "storyline", model: str = "") -> Draft:
-    sentences = split_sentences(limits.check_size(text, limits.MAX_PASTE, "story"))
-    if not sentences:
-        raise PlanWriteError("The story is empty. Paste at least one sentence.")
-    limits.check_length(len(sentences))
-    sentences = list(map(limits.check_sentence, sentences))
-    backend = describe(model)
-    plan = backend.outline_kind or plan
-    schema = (
-        "outline" if plan != "storyline" and "outline" in backend.schemas else backend.schemas[0]
-    )
-    if plan != "storyline" and SCHEMAS[schema].has_scenes:
-        parts = scenes(plan, sentences)
-    else:
-        parts = [(k, [s]) for k, s in zip(extract_storyline(sentences), sentences, strict=True)]
-    beats = [
-        Beat(cue, "sentence", [Sentence(Version(s, "person", cue)) for s in scene])
-        for cue, scene in parts
-    ]
-    return Draft(limits.check_title(title), schema, beats, random_seed(), model=model)
 
 
 def _usual_length(backend: Backend) -> int:
@@ -134,17 +149,20 @@ def _outline_beats(parts: list[str], sentences: int | None, backend: Backend) ->
         )
     parts = parts or [""] * min(total, max(3, round(total / scene)))
     each, extra = divmod(total, len(parts))
-    return [
-        Beat(part, sentences=[Sentence() for _ in range(each + (index < extra))])
-        for index, part in enumerate(parts)
-    ]
+    return [unwritten_scene(part, each + (index < extra)) for index, part in enumerate(parts)]
 
 
 _LINKS = ("and", "de", "del", "da", "di", "du", "la", "le", "van", "von", "der", "bin")
 
 
 def new_style(
-    tone: str = "", characters: str | Sequence[str] = (), avoid: str | Sequence[str] = ()
+    tone: str = "",
+    characters: str | Sequence[str] = (),
+    avoid: str | Sequence[str] = (),
+    premise: str = "",
+    notes: str = "",
+    point_of_view: str = "",
+    tense: str = "",
 ) -> Style:
     # A comma may begin a description, so it parts characters only in a list of bare names.
     names_only = isinstance(characters, str) and _is_names_only(characters[:2000])
@@ -155,6 +173,10 @@ def new_style(
         one_line(limits.check_size(tone, limits.MAX_TONE, "tone")),
         tuple(limits.check_size(entry, limits.MAX_CHARACTER, "character") for entry in cast),
         tuple(limits.check_size(entry, limits.MAX_KEYWORD, "word to avoid") for entry in avoided),
+        one_line(limits.check_size(premise, limits.MAX_TITLE, "premise")),
+        "\n".join(map(one_line, limits.check_size(notes, limits.MAX_NOTES, "notes").splitlines())),
+        one_line(limits.check_size(point_of_view, limits.MAX_TONE, "point of view")),
+        one_line(limits.check_size(tense, limits.MAX_TONE, "tense")),
     )
 
 

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from planwrite.drafts.draft import Draft
 from planwrite.drafts.editing import Offer
-from planwrite.drafts.steps import Step
+from planwrite.drafts.scenes import Summaries
+from planwrite.drafts.step import Step
 from planwrite.errors import PlanWriteError
 from planwrite.store.database import Transaction
 from planwrite.store.drafts import DraftRecord, OfferRecord
@@ -17,7 +18,8 @@ from planwrite.text.limits import MAX_GUEST_DRAFTS, MAX_GUEST_QUEUE, MAX_QUEUE
 
 def read_offer(record: OfferRecord) -> Offer:
     document = record.document
-    return Offer(record.target, Version(**document["version"]), document["reason"])
+    version = Version(**document["version"])
+    return Offer(record.target, version, document["reason"], document.get("passage", ""))
 
 
 def read_steps(job: JobRecord) -> list[Step]:
@@ -29,6 +31,17 @@ def _check_room_to_keep(transaction: Transaction, guest_id: str | None) -> None:
         raise PlanWriteError(
             f"A guest can keep {MAX_GUEST_DRAFTS} stories. Delete some drafts or comparisons."
         )
+
+
+def _suggested_texts(draft: Draft) -> dict[str, str]:
+    """What now stands in the draft for each suggestion that it still has something of."""
+    texts: dict[str, str] = {beat.suggestion: beat.cue for beat in draft.beats}
+    for _, sentence in draft.slots:
+        if sentence.version.author != "person":
+            own = sentence.version.suggestion
+            texts[own] = texts.get(own, "") + sentence.text
+    texts.pop("", None)
+    return texts
 
 
 class StoredDraft:
@@ -52,15 +65,45 @@ class StoredDraft:
 
     def save(self, label: str, burst: str = "") -> None:
         """Does nothing if the draft is unchanged, so that redo survives."""
-        if self.draft != Draft.from_document(self.record.document):
+        before = Draft.from_document(self.record.document)
+        if self.draft != before:
             self.transaction.drafts.save(
                 self.record, self.draft.to_document(), self.draft.search_text, label, burst
             )
+            self._log_outcomes(before)
 
     def go_to(self, revision: int) -> None:
-        drafts = self.transaction.drafts
-        self.draft = Draft.from_document(drafts.document_of(revision))
-        drafts.set_head(self.id, revision, self.draft.search_text)
+        drafts, before = self.transaction.drafts, self.draft
+        document = drafts.document_of(revision)
+        self.draft = Draft.from_document(document)
+        drafts.set_head(self.id, revision, document, self.draft.search_text)
+        self._log_outcomes(before)
+
+    def logged(self, step: Step, version: Version) -> Version:
+        """The version, with the id under which it now stands in the log of suggestions."""
+        described = {"kind": step.kind, "instruction": step.instruction, "model": version.model}
+        own = self.transaction.suggestions.add(self.id, text=version.text.strip(), **described)
+        return replace(version, suggestion=own)
+
+    def close_offers(self, target: str) -> None:
+        """What is still on offer for that field counts as refused, unless it is picked later."""
+        log, open_offers = self.transaction.suggestions, self.offers(target=target, fresh=True)
+        ids = [read_offer(record).version.suggestion for record in open_offers]
+        for suggestion in log.of_draft(self.id, ids):
+            log.answer(suggestion, suggestion.outcome or "refused")
+        self.transaction.offers.mark_seen(self.id, target)
+
+    def _log_outcomes(self, before: Draft) -> None:
+        then, now = _suggested_texts(before), _suggested_texts(self.draft)
+        if changed := [own for own in then.keys() | now.keys() if then.get(own) != now.get(own)]:
+            log = self.transaction.suggestions
+            for suggestion in log.of_draft(self.id, changed):
+                text = now.get(suggestion.id, "")
+                is_whole = "".join(suggestion.text.split()) in "".join(text.split())
+                log.answer(suggestion, "taken" if is_whole else "edited" if text else "refused")
+
+    def summaries(self) -> Summaries:
+        return self.transaction.drafts.summaries(self.id)
 
     def set_deleted(self, deleted: bool) -> None:
         drafts, guest_id = self.transaction.drafts, self.record.guest_id
@@ -74,19 +117,19 @@ class StoredDraft:
             )
         drafts.set_deleted(self.id, deleted)
 
-    def offers(self) -> list[OfferRecord]:
-        return self.transaction.offers.of_draft(self.id)
+    def offers(self, **having: object) -> list[OfferRecord]:
+        return self.transaction.offers.of_draft(self.id, **having)
 
     def add_offers(self, offers: Iterable[Offer]) -> None:
         for offer in offers:
-            document = {"version": asdict(offer.version), "reason": offer.reason}
+            document = {key: value for key, value in asdict(offer).items() if key != "target"}
             fresh = offer.reason != "earlier"
             self.transaction.offers.add(self.id, offer.target, document, fresh)
 
-    def texts_seen(self) -> defaultdict[str, list[str]]:
+    def texts_seen(self, **having: object) -> defaultdict[str, list[str]]:
         """For each field, the texts that it has held or been offered."""
         seen = defaultdict(list)
-        for offer in map(read_offer, self.offers()):
+        for offer in map(read_offer, self.offers(**having)):
             seen[offer.target].append(offer.version.text)
         return seen
 

@@ -121,7 +121,7 @@ def is_rounded(cell: str) -> bool:
 
 
 def read_text(source: Source, most_bytes: int = MAX_BYTES) -> str:
-    content = _read_bytes(source, most_bytes)
+    content = read_bytes(source, most_bytes)
     if kind := other_kind(content):
         raise PlanWriteError(f"{source} {kind}")
     try:
@@ -160,7 +160,7 @@ def parse_table(source: Source, text: str, wanted: Collection[str]) -> FileTable
     return _table(source, _csv_rows(source, text, max(fits, key=fits.__getitem__)), wanted)
 
 
-def _read_bytes(source: Source, most: int = MAX_BYTES) -> bytes:
+def read_bytes(source: Source, most: int = MAX_BYTES) -> bytes:
     try:
         if isinstance(source, Path) and source.is_dir():
             raise PlanWriteError(f"{source} is a folder. Give a file in it.")
@@ -263,7 +263,7 @@ def _typed_row(lines: list[str], separator: str) -> list[str]:
 
 def _workbook(source: Source, wanted: Collection[str]) -> FileTable | None:
     tables = {}
-    for name, rows in read_sheets(str(source), _read_bytes(source)).items():
+    for name, rows in read_sheets(str(source), read_bytes(source)).items():
         if table := _table(source, rows, wanted):
             tables[name] = table
     if len(tables) > 1:

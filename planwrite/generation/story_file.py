@@ -21,6 +21,7 @@ from planwrite.text.limits import MAX_SEED
 _LINE_START = b'{"title": '
 _SETTINGS = {
     **{key: key for key in ("schema", "creativity", "tone", "storyline", "outline")},
+    "words": "length",
     "characters": "cast",
     "avoid": "list of words to avoid",
     "constrained": "choice of --unconstrained",
@@ -109,7 +110,7 @@ class StoryFile:
             left_to_model = key in ("storyline", "outline") and not any(asked[key])
             if not left_to_model and asked[key] != story[key]:
                 raise self._mixed(setting)
-        if len(asked["sentences"]) not in (0, len(story["sentences"])):
+        if not asked["words"] and len(asked["sentences"]) not in (0, len(story["sentences"])):
             raise self._mixed("length")
 
     def _mixed(self, setting: str) -> PlanWriteError:

@@ -56,9 +56,11 @@ def write_whole(
     progress: Progress = lambda _: None,
 ) -> Story:
     steps = steps_for(draft, "finish")
-    for index, step in enumerate(steps):
-        deliver(draft, step, generate(draft, steps[index:], [], writer, progress))
-        if step.kind == "write":
+    while steps:
+        versions = generate(draft, steps, [], writer, progress)
+        step = steps.pop(0)
+        steps[:0] = deliver(draft, step, versions).next_steps
+        if step.kind != "plan":
             on_sentence()
     return draft.to_story(writer.name)
 

@@ -3,21 +3,22 @@
 import logging
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from typing import Self
 
 from planwrite import settings
-from planwrite.drafts.draft import Draft
-from planwrite.drafts.starting import new_draft
+from planwrite.drafts import library
+from planwrite.drafts.step import Step
 from planwrite.drafts.stored_draft import StoredDraft, read_steps
 from planwrite.errors import Interrupted, PlanWriteError, first_line
 from planwrite.generation.generate import deliver, generate
 from planwrite.generation.loaded_models import ModelPool, ModelSlot
-from planwrite.generation.prefetch import Prepared, RememberingWriter, prepare
+from planwrite.generation.prefetch import Prepared, RememberingWriter, warm_up, work_ahead
 from planwrite.store.database import Database, StorageError
 from planwrite.store.jobs import JobRecord
-from planwrite.story import Version
+from planwrite.story import CoWriter, Progress, Version
 
 _BEAT_SECONDS = 0.2
 
@@ -125,14 +126,12 @@ class Worker:
         return True
 
     def prepare_ahead(self) -> None:
-        """Prepare the followed draft's likely next steps."""
-        followed = self._followed
-        if followed:
+        """Prepare the followed draft's likely next steps, and sum up its earlier scenes."""
+        if followed := self._followed:
             self._followed = None
-            with self._database.transaction(reading=True) as transaction:
-                stored = StoredDraft(transaction, transaction.drafts.get(followed[0]))
-                seen = stored.texts_seen()
-            self._prepare(stored.draft, followed[1], seen)
+            with self._when_idle(library.load(self._database, followed[0]).model) as idle:
+                if idle:
+                    work_ahead(self._database, *followed, self._prepared, *idle)
 
     def _serve(self) -> None:
         while not self._closing.is_set():
@@ -146,15 +145,16 @@ class Worker:
             # A failure shows in the slot's status, or when the writer asks for that work.
             with suppress(Exception, Interrupted):
                 if name := self.models.load_expected():
-                    # These put the examples for a plan, and for a changed one, in the cache.
-                    self._prepare(new_draft("A Story", sentences=1, model=name), "", {})
-                    self._prepare(new_draft("A Story", storyline=["day"], model=name), "", {})
+                    with self._when_idle(name) as idle:
+                        if idle:
+                            warm_up(name, *idle)
                 if time.monotonic() - self._last_request > _PAUSE_BEFORE_PREPARING:
                     self.prepare_ahead()
 
-    def _prepare(self, draft: Draft, focus: str, seen: Mapping[str, list[str]]) -> None:
-        """Gives up as soon as anybody asks for anything."""
-        name, asked = draft.model or settings.default_model(), self._last_request
+    @contextmanager
+    def _when_idle(self, model: str) -> Iterator[tuple[CoWriter, Progress] | None]:
+        """The model if it is free, with a check that gives up once anybody asks for anything."""
+        name, asked = model or settings.default_model(), self._last_request
 
         def progress(_: str) -> None:
             if self._last_request != asked or self._closing.is_set():
@@ -164,7 +164,9 @@ class Worker:
             is_busy = transaction.jobs.someone_waits()
         if self.models.is_repeatable(name) and not is_busy:
             with self.models.using(name) as writer:
-                prepare(draft, focus, seen, RememberingWriter(writer, self._prepared), progress)
+                yield writer, progress
+        else:
+            yield None
 
     def _note_request(self, job: JobRecord) -> None:
         if not job.background:
@@ -183,7 +185,8 @@ class Worker:
         while True:
             with self._database.transaction(reading=True) as transaction:
                 stored = StoredDraft(transaction, transaction.drafts.get(job.draft_id))
-                seen = stored.texts_seen()[steps[0].target]
+                seen = stored.texts_seen(target=steps[0].target)[steps[0].target]
+                summaries = stored.summaries()
             if not steps[0].is_wanted(stored.draft):
                 return []
             name = stored.draft.model or settings.default_model()
@@ -201,19 +204,32 @@ class Worker:
                 if was_ready:
                     if not job.background and self.models.is_repeatable(name):
                         writer = RememberingWriter(writer, self._prepared)
-                    return generate(stored.draft, steps, seen, writer, lease.progress)
+                    return generate(stored.draft, steps, seen, writer, lease.progress, summaries)
 
     def _save(self, job: JobRecord, versions: list[Version]) -> None:
         step = read_steps(job)[0]
         with self._database.transaction() as transaction:
             stored = StoredDraft(transaction, transaction.drafts.get_to_change(job.draft_id))
-            if transaction.jobs.release(job, job.steps[1:]) and versions:
-                if step.suggestions:
-                    transaction.offers.mark_seen(stored.id, step.target)
-                stored.add_offers(deliver(stored.draft, step, versions))
-                label = "the model's plan" if step.kind == "plan" else "the model's writing"
-                stored.save(label, burst=f"{job.id} {step.kind}")
+            if not transaction.jobs.holds(job):
+                return
+            following = _store(stored, step, versions, f"{job.id} {step.kind}") if versions else []
+            transaction.jobs.release(job, [*map(asdict, following), *job.steps[1:]])
 
     def _put_back(self, job: JobRecord, error: str | None = None) -> None:
         with self._database.transaction() as transaction:
             transaction.jobs.release(job, job.steps, error)
+
+
+def _store(stored: StoredDraft, step: Step, versions: list[Version], burst: str) -> list[Step]:
+    """Returns the steps that the answer calls for."""
+    if step.kind == "summarise":
+        digest, text = versions[0].written_for, versions[0].text
+        stored.transaction.drafts.add_summary(stored.id, step.target, digest, text)
+        return []
+    if step.suggestions:
+        stored.close_offers(step.target)
+    shown = [stored.logged(step, version) if version.text else version for version in versions]
+    offers, following = deliver(stored.draft, step, shown)
+    stored.add_offers(offers)
+    stored.save("the model's plan" if step.kind == "plan" else "the model's writing", burst)
+    return following

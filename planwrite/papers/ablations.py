@@ -89,7 +89,8 @@ class AblatedCommission(Commission):
                 for d in some
             ]
             for draft, (outline, told) in zip(some, writer.tell(openings), strict=True):
-                yield replace(draft.to_story(writer.name), outline=outline, sentences=told)
+                story = draft.to_story(writer.name)
+                yield replace(story, outline=outline, sentences=told, paragraphs=[" ".join(told)])
 
     def _marked(self, story: Story) -> Story:
         return replace(

@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from planwrite.backends.description import without_paths
+from planwrite.drafts.page_text import TextChangedError
 from planwrite.errors import NotFoundError, PlanWriteError
 from planwrite.server.gate import Visitor, identify, is_own_origin
 from planwrite.server.services import services
@@ -20,24 +21,43 @@ _LARGEST_BODY = 100_000
 _WRITING_THREADS = CapacityLimiter(20)
 """A separate pool, so that reads go on while writes wait for the database."""
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-_STATUSES = ((NotFoundError, 404), (StorageError, 503))
 
 Handler = Callable[[Request, bytes], Response]
 Endpoint = Callable[[Request], Awaitable[Response]]
 Parsed = TypeVar("Parsed")
 
 
+class _ShutOutError(PlanWriteError):
+    pass
+
+
+_STATUSES = (
+    (_ShutOutError, 403),
+    (NotFoundError, 404),
+    (TextChangedError, 409),
+    (StorageError, 503),
+)
+
+
 def for_anyone(handler: Handler) -> Endpoint:
+    return _explained(lambda request: _run(handler, request, _LARGEST_BODY))
+
+
+async def _run(handler: Handler, request: Request, largest_body: int) -> Response:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > largest_body:
+            return _refusal(413, "That is far too long. Shorten it.")
+    threads = _WRITING_THREADS if request.method == "POST" else None
+    with waiting_from_now():
+        return await to_thread.run_sync(handler, request, bytes(body), limiter=threads)
+
+
+def _explained(work: Endpoint) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         try:
-            body = b""
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > _LARGEST_BODY:
-                    return _refusal(413, "That text is far too long for one field. Shorten it.")
-            threads = _WRITING_THREADS if request.method == "POST" else None
-            with waiting_from_now():
-                return await to_thread.run_sync(handler, request, body, limiter=threads)
+            return await work(request)
         except ClientDisconnect:
             return _refusal(400, "The request was cut short.")
         except PlanWriteError as error:
@@ -56,19 +76,26 @@ def for_owner(handler: Handler) -> Endpoint:
     return endpoint
 
 
-def for_writers(handler: Callable[[Request, bytes, Visitor], Response]) -> Endpoint:
+def for_writers(
+    handler: Callable[[Request, bytes, Visitor], Response], largest_body: int = _LARGEST_BODY
+) -> Endpoint:
     """For the owner and guests. The handler must check that a guest owns what they ask for."""
 
-    def checked(request: Request, body: bytes) -> Response:
+    def admit(request: Request) -> Visitor:
         if is_own_origin(request) and (visitor := identify(request.cookies)):
-            return handler(request, body, visitor)
+            return visitor
         if is_own_origin(request) and services().owner_key.guest_cookie_name in request.cookies:
-            return _refusal(403, "Your guest link has been revoked. Ask its sender for a new one.")
-        return _refusal(
-            403, "You are no longer signed in. Open your link again, or ask for a new one."
+            raise _ShutOutError("Your guest link has been revoked. Ask its sender for a new one.")
+        raise _ShutOutError(
+            "You are no longer signed in. Open your link again, or ask for a new one."
         )
 
-    return for_anyone(checked)
+    async def work(request: Request) -> Response:
+        # A stranger is refused before any of the body is read.
+        visitor = await to_thread.run_sync(admit, request)
+        return await _run(lambda _, body: handler(request, body, visitor), request, largest_body)
+
+    return _explained(work)
 
 
 def error_for(cookies: Mapping[str, str], message: str) -> str:
@@ -87,7 +114,7 @@ def answer(content: object) -> Response:
     return JSONResponse(content, headers=_HEADERS)
 
 
-def download(name: str, content: str) -> Response:
+def download(name: str, content: str | bytes) -> Response:
     disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
     return Response(content, 200, _HEADERS | disposition, "application/octet-stream")
 

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
@@ -21,6 +21,8 @@ _LONGEST_KEY = 4096
 _SECRETS = {"key", "guest"}
 _OWNER_FILES = re.compile(r"/_stcore/upload_file/|(?<!/static)/media/")
 """Paths for the owner only. Streamlit itself lets anyone upload and download there."""
+_HOST_CONFIG = {"allowedOrigins": [], "blockErrorDialogs": True}
+"""Streamlit's "Connection error" dialog would take the cursor from a writer in mid-sentence."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Gate:
             connection = HTTPConnection(scope)
             if connection.query_params.keys() & _SECRETS:
                 handler = await run_in_threadpool(_trade_key_for_cookie, connection)
+            elif scope["path"].endswith("/_stcore/host-config"):
+                handler = JSONResponse(_HOST_CONFIG, headers={"Cache-Control": "no-cache"})
             elif _OWNER_FILES.search(scope["path"]) and not _is_owner(connection):
                 handler = Response(status_code=403)
         await handler(scope, receive, send)

@@ -21,9 +21,11 @@ from planwrite.backends.registry import trained_here
 from planwrite.demo import comparison_view, comparisons
 from planwrite.drafts import card, export, library
 from planwrite.drafts.actions import Action, Configure, act
-from planwrite.drafts.editor_view import for_guest, view
+from planwrite.drafts.editor_view import earlier_offers, for_guest, view
 from planwrite.drafts.export import file_stem
+from planwrite.drafts.importing import imported_draft
 from planwrite.errors import PlanWriteError
+from planwrite.files.reading import Upload
 from planwrite.server.endpoints import answer, download, for_anyone, for_owner, for_writers, parse
 from planwrite.server.gate import Visitor, unlock
 from planwrite.server.services import services
@@ -31,6 +33,8 @@ from planwrite.study.rating import Visit, visit
 
 _DRAFT_ACTION: TypeAdapter[Action] = TypeAdapter(Annotated[Action, Field(discriminator="kind")])
 
+_LARGEST_EDIT = 4_000_000
+_LARGEST_UPLOAD = 50_000_000
 _VISIT = TypeAdapter(Visit)
 
 FRONTEND = Path(__file__).parents[1] / "ui" / "frontend"
@@ -40,8 +44,14 @@ def draft_routes() -> list[Route]:
     draft = "/api/drafts/{draft}"
     return [
         Route("/api/model", for_writers(_show_default_model)),
+        Route("/api/drafts", for_writers(_import_draft, _LARGEST_UPLOAD), methods=["POST"]),
         Route(draft, for_writers(_show_draft)),
-        Route(draft + "/actions/{request}", for_writers(_act_on_draft), methods=["POST"]),
+        Route(
+            draft + "/actions/{request}",
+            for_writers(_act_on_draft, _LARGEST_EDIT),
+            methods=["POST"],
+        ),
+        Route(draft + "/offers/{target}", for_writers(_show_earlier_offers)),
         Route(draft + "/history/{step:int}", for_writers(_replay)),
         Route(draft + "/export/{extension}", for_writers(_export_draft)),
     ]
@@ -62,14 +72,22 @@ def _show_default_model(_request: Request, _body: bytes, visitor: Visitor) -> Re
     return answer(_model_status("", visitor))
 
 
+def _import_draft(request: Request, body: bytes, visitor: Visitor) -> Response:
+    model = request.query_params.get("model", "") if visitor.is_owner else ""
+    draft = imported_draft(Upload(request.query_params.get("name", ""), body), model=model)
+    return answer({"id": library.add(services().database, draft, visitor.guest_id)})
+
+
 def _show_draft(request: Request, _body: bytes, visitor: Visitor) -> Response:
-    return _draft_as_shown(request, _draft_id(request, visitor), visitor)
+    return _draft_as_shown(request, _draft_id(request, visitor), visitor, "")
 
 
-def _draft_as_shown(request: Request, draft_id: str, visitor: Visitor) -> Response:
+def _draft_as_shown(request: Request, draft_id: str, visitor: Visitor, token: str) -> Response:
     known = request.query_params.get("version", "")
     version = int(known) if known.isdecimal() else None
-    shown = view(services().database, draft_id, version)
+    shown = view(
+        services().database, draft_id, version, token or request.query_params.get("token", "")
+    )
     if version is None and visitor.is_owner:
         schema = shown["draft"]["schema"]
         shown["checkpoints"] = [each.name for each in trained_here() if schema in each.schemas]
@@ -82,11 +100,16 @@ def _act_on_draft(request: Request, body: bytes, visitor: Visitor) -> Response:
     model = action.model if isinstance(action, Configure) else None
     if model is not None and not visitor.is_owner:
         raise PlanWriteError("Only the owner can choose a model.")
-    act(services().database, draft_id, action, request.path_params["request"])
+    done = act(services().database, draft_id, action, request.path_params["request"])
     if model is not None:
         services().worker.expect(model.strip())
-    services().worker.follow(draft_id, getattr(action, "target", ""))
-    return _draft_as_shown(request, draft_id, visitor)
+    services().worker.follow(draft_id, done.focus)
+    return _draft_as_shown(request, draft_id, visitor, done.token)
+
+
+def _show_earlier_offers(request: Request, _body: bytes, visitor: Visitor) -> Response:
+    draft_id, target = _draft_id(request, visitor), request.path_params["target"]
+    return answer(earlier_offers(services().database, draft_id, target))
 
 
 def _replay(request: Request, _body: bytes, visitor: Visitor) -> Response:
@@ -95,11 +118,9 @@ def _replay(request: Request, _body: bytes, visitor: Visitor) -> Response:
 
 
 def _export_draft(request: Request, _body: bytes, visitor: Visitor) -> Response:
-    extension = request.path_params["extension"]
-    if extension not in export.FORMATS:
-        raise PlanWriteError(f"Export as one of {', '.join(export.FORMATS)}.")
-    draft = library.load(services().database, _draft_id(request, visitor))
-    return download(export.file_name(draft, extension), export.FORMATS[extension](draft))
+    draft_id, extension = _draft_id(request, visitor), request.path_params["extension"]
+    options = {option: option in request.query_params for option in ("plan", "authors")}
+    return download(*export.exported(services().database, draft_id, extension, **options))
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from planwrite.store.ratings import Judgments, Pairs, Raters
 from planwrite.store.running_apps import as_running_app
 from planwrite.store.scrub import scrub
 from planwrite.store.studies import Studies
+from planwrite.store.suggestions import Suggestions
 
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 
@@ -68,6 +69,7 @@ class Transaction:
     def __init__(self, connection: sa.Connection) -> None:
         self.drafts = Drafts(connection)
         self.offers = Offers(connection)
+        self.suggestions = Suggestions(connection)
         self.jobs = Jobs(connection)
         self.guests = Guests(connection)
         self.comparisons = Comparisons(connection)

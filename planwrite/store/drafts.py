@@ -11,9 +11,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from planwrite.errors import NotFoundError
-from planwrite.store.tables import drafts, offers, receipts, revisions
-
-Document = dict[str, Any]
+from planwrite.store.history import Document as Document
+from planwrite.store.history import Patch, difference, patched
+from planwrite.store.tables import drafts, offers, receipts, revisions, summaries
 
 # Also Hebrew's and Arabic's optional vowel points, but not the signs that spell a word in Hindi.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\xad]")
@@ -24,17 +24,23 @@ _AS_ON_A_KEYBOARD = str.maketrans(
     | {"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"}
 )
 
-_RECORDS = sa.select(
+_RECORDS: sa.Select[*tuple[Any, ...]] = sa.select(
     *drafts.c["id", "head", "version", "updated_at", "deleted_at"],
     *drafts.c["guest_id", "comparison_id", "copy_number"],
-    *revisions.c["parent", "label", "burst", "document"],
+    *revisions.c["parent", "label", "burst"],
+    drafts.c.document,
 ).join_from(drafts, revisions, drafts.c.head == revisions.c.id)
 
 
 def searchable(text: str) -> str:
     """Without the differences that a search ignores: case, accents, and kinds of quote or dash."""
-    letters = unicodedata.normalize("NFKD", text.translate(_AS_ON_A_KEYBOARD)).casefold()
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", letters).translate(_AS_ON_A_KEYBOARD))
+    letters = unicodedata.normalize("NFKD", _as_on_a_keyboard(text)).casefold()
+    return unicodedata.normalize("NFC", _as_on_a_keyboard(_ACCENTS.sub("", letters)))
+
+
+def _as_on_a_keyboard(text: str) -> str:
+    # On a long text, translating only the few unusual characters is ten times as quick.
+    return re.sub("[^ -_a-~]+", lambda unusual: unusual[0].translate(_AS_ON_A_KEYBOARD), text)
 
 
 class NoSuchDraftError(NotFoundError):
@@ -70,7 +76,8 @@ class Drafts:
                 id=draft_id, head=0, version=0, search_text="", updated_at=0, **belongs_to
             )
         )
-        self.set_head(draft_id, self._add_revision(draft_id, None, document, "", ""), search_text)
+        first = self._add_revision(draft_id, None, document, "", "")
+        self.set_head(draft_id, first, document, search_text)
         return draft_id
 
     def get(self, draft_id: str) -> DraftRecord:
@@ -78,6 +85,13 @@ class Drafts:
         if row is None:
             raise NoSuchDraftError
         return DraftRecord(*row)
+
+    def holders(self, draft_id: str) -> tuple[str | None, str | None]:
+        """The guest and the comparison that it belongs to."""
+        query = sa.select(*drafts.c["guest_id", "comparison_id"]).filter_by(id=draft_id)
+        if (row := self._connection.execute(query).first()) is None:
+            raise NoSuchDraftError
+        return row.guest_id, row.comparison_id
 
     def get_to_change(self, draft_id: str) -> DraftRecord:
         """Raise the draft's version, which also blocks other writers until the transaction ends."""
@@ -101,13 +115,15 @@ class Drafts:
     def save(
         self, record: DraftRecord, document: Document, search_text: str, label: str, burst: str
     ) -> None:
-        head = record.head
+        head, patch = record.head, difference(record.document, document)
         if burst and burst == record.burst and self.redo_of(record) is None:
-            merged = revisions.update().values(document=document, saved_at=time.time())
+            held = self._connection.scalar(sa.select(revisions.c.document).filter_by(id=head))
+            content = held + patch if isinstance(held, list) else document
+            merged = revisions.update().values(document=content, saved_at=time.time())
             self._connection.execute(merged.where(revisions.c.id == head))
         else:
-            head = self._add_revision(record.id, head, document, label, burst)
-        self.set_head(record.id, head, search_text)
+            head = self._add_revision(record.id, head, patch, label, burst)
+        self.set_head(record.id, head, document, search_text)
 
     def redo_of(self, record: DraftRecord) -> tuple[int, str] | None:
         """The id and label of the newest revision made from the head."""
@@ -142,12 +158,28 @@ class Drafts:
         self._connection.execute(theirs.where(drafts.c.deleted_at.is_not(None)))
 
     def document_of(self, revision: int) -> Document:
-        query = sa.select(revisions.c.document).where(revisions.c.id == revision)
-        return dict(self._connection.execute(query).scalar_one())
+        """The nearest whole document before it, with the patches since."""
+        columns = revisions.c["id", "parent"]
+        line = sa.select(*columns).filter_by(id=revision).cte(recursive=True)
+        line = line.union_all(sa.select(*columns).join(line, line.c.parent == revisions.c.id))
+        query = sa.select(revisions.c.document).join(line, line.c.id == revisions.c.id)
+        contents = self._connection.scalars(query.order_by(revisions.c.id)).all()
+        whole = max(at for at, content in enumerate(contents) if isinstance(content, dict))
+        return patched(contents[whole], contents[whole + 1 :])
 
-    def set_head(self, draft_id: str, revision: int, search_text: str) -> None:
-        folded = searchable(search_text)
-        self._update(draft_id, head=revision, search_text=folded, updated_at=time.time())
+    def set_head(self, draft_id: str, revision: int, document: Document, search_text: str) -> None:
+        shown = {"head": revision, "document": document, "search_text": searchable(search_text)}
+        self._update(draft_id, updated_at=time.time(), **shown)
+
+    def summaries(self, draft_id: str) -> dict[str, str]:
+        query = sa.select(*summaries.c["digest", "text"]).filter_by(draft_id=draft_id)
+        return {row.digest: row.text for row in self._connection.execute(query)}
+
+    def add_summary(self, draft_id: str, scene: str, digest: str, text: str) -> None:
+        """It takes the place of that scene's last."""
+        self._connection.execute(summaries.delete().filter_by(draft_id=draft_id, scene=scene))
+        row = {"draft_id": draft_id, "scene": scene, "digest": digest, "text": text}
+        self._connection.execute(summaries.insert().values(row))
 
     def set_deleted(self, draft_id: str, deleted: bool) -> None:
         self._update(draft_id, deleted_at=time.time() if deleted else None)
@@ -165,7 +197,7 @@ class Drafts:
         self._connection.execute(drafts.update().where(drafts.c.id == draft_id).values(values))
 
     def _add_revision(
-        self, draft_id: str, parent: int | None, document: Document, label: str, burst: str
+        self, draft_id: str, parent: int | None, document: Document | Patch, label: str, burst: str
     ) -> int:
         insert = revisions.insert().values(
             draft_id=draft_id,
@@ -195,10 +227,10 @@ class Offers:
             offers.insert().values(draft_id=draft_id, target=target, document=document, fresh=fresh)
         )
 
-    def of_draft(self, draft_id: str) -> list[OfferRecord]:
+    def of_draft(self, draft_id: str, **having: object) -> list[OfferRecord]:
         """Oldest first."""
         query = sa.select(*offers.c["id", "target", "document", "fresh"])
-        query = query.where(offers.c.draft_id == draft_id).order_by(offers.c.id)
+        query = query.filter_by(draft_id=draft_id, **having).order_by(offers.c.id)
         return [OfferRecord(*row) for row in self._connection.execute(query)]
 
     def mark_seen(self, draft_id: str, target: str) -> None:

@@ -107,6 +107,9 @@ class Jobs:
             return False
         return self._update_held(job, partial=partial, lease_until=time.time() + LEASE_SECONDS)
 
+    def holds(self, job: JobRecord) -> bool:
+        return self._update_held(job, partial="")
+
     def release(self, job: JobRecord, steps: list[Document], error: str | None = None) -> bool:
         """Hand the job back with the steps that are left. False if it was no longer held."""
         held = self._update_held(job, steps=steps, steps_left=len(steps), error=error, **_UNCLAIMED)

@@ -16,6 +16,10 @@ def _of_draft(name: str, *columns: sa.schema.SchemaItem) -> sa.Table:
     return sa.Table(name, metadata, draft_id, *columns)
 
 
+def _texts(*names: str) -> list[sa.Column[str]]:
+    return [sa.Column(name, sa.Text, nullable=False) for name in names]
+
+
 drafts = sa.Table(
     "drafts",
     metadata,
@@ -29,6 +33,7 @@ drafts = sa.Table(
     sa.Column("guest_id", sa.String(32), index=True, doc="Null for the owner's"),
     sa.Column("comparison_id", sa.String(32), index=True, doc="Hidden, like a study's"),
     sa.Column("copy_number", sa.Integer, doc="Of a duplicate, to tell it from its original"),
+    sa.Column("document", sa.JSON, doc="As the head revision leaves it"),
 )
 
 ledger = sa.Table(
@@ -65,7 +70,7 @@ revisions = _of_draft(
     sa.Column("parent", sa.Integer),
     sa.Column("label", sa.Text, nullable=False),
     sa.Column("burst", sa.Text, nullable=False, doc="Saves of one burst are one undo step"),
-    sa.Column("document", sa.JSON, nullable=False),
+    sa.Column("document", sa.JSON, nullable=False, doc="Whole, or a patch to its parent's"),
     sa.Column("saved_at", sa.Double, nullable=False),
 )
 
@@ -75,6 +80,19 @@ offers = _of_draft(
     sa.Column("target", sa.String(32), nullable=False),
     sa.Column("document", sa.JSON, nullable=False),
     sa.Column("fresh", sa.Boolean, nullable=False, doc="The writer has yet to answer it"),
+)
+
+suggestions = _of_draft(
+    "suggestions",
+    sa.Column("id", sa.String(32), primary_key=True),
+    *_texts("kind", "text", "instruction", "model"),
+    sa.Column("shown_at", sa.Double, nullable=False),
+    sa.Column("outcome", sa.Text),
+    sa.Column("answered_at", sa.Double),
+)
+
+summaries = _of_draft(
+    "summaries", sa.Column("id", sa.Integer, primary_key=True), *_texts("scene", "digest", "text")
 )
 
 receipts = _of_draft("receipts", sa.Column("id", sa.String(64), primary_key=True))
@@ -100,10 +118,6 @@ def _of_study(name: str, *columns: sa.schema.SchemaItem) -> sa.Table:
     return sa.Table(
         name, metadata, sa.Column("id", sa.Integer, primary_key=True), study_id, *columns
     )
-
-
-def _texts(*names: str) -> list[sa.Column[str]]:
-    return [sa.Column(name, sa.Text, nullable=False) for name in names]
 
 
 studies = sa.Table(

@@ -10,7 +10,6 @@ from typing import Any
 from planwrite.backends.description import public_name
 from planwrite.backends.registry import describe
 from planwrite.drafts.draft import Draft
-from planwrite.drafts.export import paragraphs
 from planwrite.drafts.starting import DEFAULT_SENTENCES, new_draft, plans_of
 from planwrite.errors import PlanWriteError
 from planwrite.files import reading
@@ -154,4 +153,4 @@ def plan_of(draft: Draft) -> Document | None:
 
 
 def text_of(draft: Draft) -> str:
-    return "\n\n".join(paragraphs(draft))
+    return "\n\n".join(draft.paragraphs)

@@ -1,6 +1,7 @@
 """Word forms: roots, tenses, a keyword's inflections, and finding them in a sentence."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from lemminflect import getAllInflections, getAllInflectionsOOV, getAllLemmas
@@ -13,7 +14,7 @@ def in_dictionary(word: str) -> bool:
     return bool(getAllLemmas(word))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def roots(word: str) -> frozenset[str]:
     """Everything that the word could be a form of. Two words with a common root are one word."""
     word = word.lower()
@@ -74,8 +75,12 @@ def find_keyword(keyword: str, sentence: str) -> re.Match[str] | None:
 
     A keyword with a capital is a name, and is found only as a name.
     """
-    uses = _pattern(keyword).finditer(sentence) if keyword else ()
-    return next((use for use in uses if keyword == keyword.lower() or _is_name(keyword, use)), None)
+    return next(uses_of(keyword, sentence), None)
+
+
+def uses_of(keyword: str, text: str) -> Iterator[re.Match[str]]:
+    uses = _pattern(keyword).finditer(text) if keyword else ()
+    return (use for use in uses if keyword == keyword.lower() or _is_name(keyword, use))
 
 
 def _is_name(keyword: str, use: re.Match[str]) -> bool:

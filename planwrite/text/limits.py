@@ -4,6 +4,16 @@ from planwrite.errors import PlanWriteError
 from planwrite.text.sentences import is_whole, one_line, split_sentences
 
 MAX_SENTENCES = 50
+"""Of a story that is asked for by the sentence, and of a storyline."""
+MAX_WORDS = 20_000
+"""Of a story that is asked for by the word."""
+FEWEST_WORDS = 20
+MAX_TEXT = 250_000
+"""The characters of a draft: about twice `MAX_WORDS`, so that a full one can still be edited."""
+MAX_PARTS = 500
+MAX_PASSAGE = 2_500
+MAX_INSTRUCTION = 300
+MAX_NOTES = 10_000
 MAX_TITLE = 1_000
 MAX_SENTENCE = 2_000
 MAX_KEYWORD = 60
@@ -11,8 +21,8 @@ MAX_KEYWORD_WORDS = 5
 MAX_PASTE = 30_000
 MAX_MODEL_NAME = 500
 MAX_TONE = 200
-MAX_CHARACTERS = 12
-MAX_CHARACTER = 120
+MAX_CHARACTERS = 40
+MAX_CHARACTER = 800
 MAX_AVOIDED = 200
 MAX_QUEUE = 200
 MAX_GUEST_QUEUE = 12
@@ -62,9 +72,18 @@ def check_keyword(keyword: str) -> str:
 def check_length(sentences: int) -> int:
     if not 1 <= sentences <= MAX_SENTENCES:
         raise PlanWriteError(
-            f"A story has 1 to {MAX_SENTENCES} sentences, and this one would have {sentences}."
+            f"A story has 1 to {MAX_SENTENCES} sentences, and this one would have {sentences}. "
+            "For a longer one, give a length in words."
         )
     return sentences
+
+
+def check_words(words: int) -> int:
+    if not FEWEST_WORDS <= words <= MAX_WORDS:
+        raise PlanWriteError(
+            f"The length is {words:,} words. Give one from {FEWEST_WORDS} to {MAX_WORDS:,}."
+        )
+    return words
 
 
 def check_seed(seed: int) -> None:

@@ -45,15 +45,17 @@ _NEARBY = 80
 def paragraphs(lines: Sequence[str]) -> Iterator[str]:
     """The stripped lines, joined where they were wrapped. A heading is a paragraph."""
     for block in (list(group) for is_text, group in groupby(lines, bool) if is_text):
-        width = max(map(len, block))
-        is_wrapped = any(line[0].islower() for line in block[1:])
-        paragraph = block[:1]
-        for index, (line, following) in enumerate(pairwise(block)):
-            if not _runs_on(line, following, width, is_wrapped, not index):
-                yield " ".join(paragraph)
-                paragraph = []
-            paragraph.append(following)
-        yield " ".join(paragraph)
+        joints = (" " if is_wrapped else "\n" for is_wrapped in wrappings(block))
+        yield from "".join(map(str.__add__, ["", *joints], block)).split("\n")
+
+
+def wrappings(block: Sequence[str]) -> list[bool]:
+    """For each line of a block but the last, whether it ends only for lack of room."""
+    width, is_wrapped = max(map(len, block)), any(line[:1].islower() for line in block[1:])
+    return [
+        _runs_on(line, following, width, is_wrapped, not index)
+        for index, (line, following) in enumerate(pairwise(block))
+    ]
 
 
 def _runs_on(line: str, following: str, width: int, is_wrapped: bool, is_first: bool) -> bool:
@@ -92,6 +94,16 @@ def split_sentences(text: str) -> list[str]:
     """
     lines = [one_line(line) for line in text.splitlines()]
     return [sentence for paragraph in paragraphs(lines) for sentence in _sentences(paragraph)]
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each sentence begins and ends. Every line break ends one."""
+    for line in re.finditer(r"\S[^\n\u2028]*", text):
+        marks = [line.start() + at for at, letter in enumerate(line[0]) if not letter.isspace()]
+        done = 0
+        for sentence in _sentences(" ".join(line[0].split())):
+            start, done = done, done + len(sentence) - sentence.count(" ")
+            yield marks[start], marks[done - 1] + 1
 
 
 def first_sentence(text: str) -> str:
@@ -145,9 +157,14 @@ def _is_full_stop(before: str, following: str, after: str) -> bool:
     return len(before) + 2 in ends
 
 
+def is_closed(text: str) -> bool:
+    """Whether it ends as a sentence does."""
+    return bool(_END.search(text[-_NEARBY:]))
+
+
 def as_sentence(text: str) -> str:
     """With a capital and a closing mark, as a jotted note may lack."""
-    return text[:1].upper() + text[1:] + "." * (not _END.search(text))
+    return text[:1].upper() + text[1:] + "." * (not is_closed(text))
 
 
 def is_whole(sentence: str) -> bool:
@@ -157,7 +174,7 @@ def is_whole(sentence: str) -> bool:
         opening.isalnum()
         and not opening.islower()
         and len(sentence.split()) >= 2
-        and bool(_END.search(sentence))
+        and is_closed(sentence)
         and not _UNFINISHED.search(sentence)
         and not has_open_quote(sentence)
         and "\ufffd" not in sentence

@@ -68,11 +68,6 @@ def word_spans(text: str, start: int = 0) -> Iterator[tuple[int, int]]:
     return (word.span() for word in _WORD.finditer(text, start))
 
 
-def words_and_gaps(text: str) -> list[str]:
-    """The words, and each character between them. They join back into the text."""
-    return list(regex.findall(rf"{_WORD.pattern}|.", text, regex.DOTALL))
-
-
 def without_ending(word: str) -> str:
     """O’Brien for O’Brien’s, and "they" for "they're"."""
     return str(_LAST_ENDING.sub("", word))

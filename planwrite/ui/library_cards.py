@@ -4,7 +4,9 @@ import streamlit as st
 
 from planwrite.drafts import library
 from planwrite.drafts.actions import Control, act
+from planwrite.drafts.length import words_in
 from planwrite.store.database import Database
+from planwrite.text.phrasing import number_of
 from planwrite.ui.widgets import errors_shown
 
 _PREVIEW = 240
@@ -22,7 +24,7 @@ def draft_card(
         if preview:
             st.text(_opening(preview))
         st.caption(
-            f"{draft.schema.capitalize()} · {len(written)} of {len(draft.slots)} sentences · "
+            f"{draft.traits.label} · {number_of(words_in(*draft.beats), 'word')} · "
             f"changed {entry.updated:%d %b %Y, %H:%M}"
         )
         with st.container(horizontal=True):

@@ -14,13 +14,14 @@ def test_a_checkpoint_is_found_and_co_writes(tmp_path, trained, tiny_model, edit
         page.goto(server.link)
         page.get_by_role("combobox", name="Model").click()
         page.get_by_role("option", name="mine: dynamic").click()
-        expect(page.get_by_text("Static", exact=True)).to_have_count(0)
-        editor.box("Title or prompt").fill(title)
+        expect(page.get_by_text("Keywords", exact=True)).to_have_count(0)
+        editor.box("Title").fill(title)
         editor.button("Start").click()
-        expect(editor.box("Sentence 1")).to_have_value(story_for(title)[0])
+        expect(editor.story).to_contain_text(story_for(title)[0])
         editor.box("Word 2").fill("Zofia")
         editor.box("Word 2").blur()
-        expect(editor.row(2)).to_contain_text("This model does not know “Zofia”")
+        page.locator(".blank", has_text="Zofia").click()
+        expect(page.locator(".tools")).to_contain_text("This model does not know “Zofia”")
 
         page.get_by_role("link", name="Metrics").click()
         page.get_by_role("tab", name="Training").click()
@@ -54,7 +55,7 @@ def test_a_two_stage_checkpoint_takes_a_pasted_story_and_shows_its_attention(
     with Server(tmp_path, two_stage) as server:
         story = story_for("Cold attic with Flo")
         editor.paste(server.link, "Attic", " ".join(story), "Find its outline")
-        expect(editor.box("Sentence 3")).to_have_value(story[2])
+        editor.shows(" ".join(story))
         [part] = editor.values("Part")
         assert part in story
 

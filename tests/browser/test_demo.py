@@ -44,7 +44,7 @@ def test_a_presenter_votes_changes_a_keyword_replays_and_grows_a_study(
 
     comparison = page.url
     changed.get_by_role("button", name="Open as a draft").click()
-    editor.box("Sentence 1").fill("I wrote this one.")
+    editor.replace(editor.stored()["sentences"][0], "I wrote this one.")
     editor.button("Replay").click()
     expect(page.get_by_text("Step 2 of 2: typing")).to_be_visible()
     expect(page.locator(".replay .prose .by-person")).to_contain_text("I wrote this one.")

@@ -71,11 +71,11 @@ def test_a_double_click_acts_once(app, stored, page, editor):
 
     editor.button("Open as a draft").last.dblclick()
     editor.button("Continue the story").dblclick()
-    expect(editor.box("Sentence 3")).to_have_value(re.compile("geese"))
+    expect(editor.box("Word 3")).not_to_have_value("")
     editor.settle()
-    assert len(editor.values("Sentence")) == 3
+    assert len(editor.stored()["sentences"]) == 3
     editor.button("Undo").dblclick()
-    expect(editor.box("Sentence 3")).to_have_count(0)
+    expect(editor.box("Word 3")).to_have_count(0)
     editor.button("Export").dblclick()
     expect(editor.button("Markdown")).to_be_visible()
 
@@ -90,7 +90,7 @@ def test_a_double_click_acts_once(app, stored, page, editor):
 
 def test_the_theme_is_kept_on_a_page_that_is_loaded_afresh(app, page, editor):
     page.goto(app.link)
-    expect(editor.box("Title or prompt")).to_be_visible()
+    expect(editor.box("Title")).to_be_visible()
     page.get_by_role("link", name="Gallery").click()
     page.get_by_test_id("stMainMenuButton").click()
     page.get_by_role("menuitemradio", name="Dark").click()

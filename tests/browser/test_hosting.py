@@ -89,7 +89,7 @@ def test_each_role_reaches_only_its_requests_and_downloads(group, context, role,
     api, get, post = f"{group.server.url}/api", context.request.get, context.request.post
     draft, comparison = f"{api}/drafts/{group.draft}", f"{api}/comparisons/{group.comparison}"
     answers = [
-        *(get(url) for url in (draft, f"{draft}/history/0", comparison)),
+        *(get(url) for url in (draft, f"{draft}/history/0", f"{draft}/offers/title", comparison)),
         *(get(f"{draft}/export/{kind}") for kind in export.FORMATS),
         post(f"{draft}/actions/{role[:3]}", data={"kind": "stop"}),
         post(f"{comparison}/actions", data={"kind": "vote"}),
@@ -112,7 +112,7 @@ def test_a_guest_names_no_model_and_is_shut_out_at_once(group, browser, page, ed
         guest.paste(card.locator("code").inner_text(), "Cy's", "The cat sat. It slept.")
         assert "guest=" not in guest.page.url
         guest.button("Settings").click()
-        expect(guest.box("Tone or genre")).to_be_visible()
+        expect(guest.page.get_by_label("Seed", exact=True)).to_be_visible()
         expect(guest.page.get_by_label("Model", exact=True)).to_have_count(0)
         own = guest.page.url.replace("?draft=", "api/drafts/")
         chosen = theirs.request.post(f"{own}/actions/1", data={"kind": "configure", "model": "x"})
@@ -164,7 +164,7 @@ def test_the_library_keeps_its_search_marks_copies_and_empties_its_trash(group, 
     editor.box("Search").press("Enter")
     expect(cards).to_have_text(["The Café"])
     editor.button("Open").click()
-    expect(editor.box("Sentence 1")).to_be_visible()
+    expect(editor.story).to_be_visible()
     page.go_back()
     expect(editor.box("Search")).to_have_value("cafe")
     expect(cards).to_have_text(["The Café"])
@@ -185,8 +185,7 @@ def test_the_gallery_needs_no_model(group, page, editor):
     expect(page.get_by_text("Saved, not live.")).to_have_count(3)
     first = page.locator(".prose").first.inner_text()
     editor.button("Open as a draft").first.click()
-    expect(editor.box("Sentence 5")).to_be_visible()
-    assert " ".join(editor.values("Sentence")) == first.strip()
+    editor.shows(first.strip())
 
 
 @contextmanager
@@ -213,11 +212,10 @@ def test_all_works_behind_nginx_under_a_sub_path(tmp_path, tiny_model, page, edi
     server = Server(tmp_path, tiny_model, PLANWRITE_PUBLIC_URL=public)
     with nginx(tmp_path, port, server), server:
         editor.paste(f"{public}/?key={server.key}", "Proxied", "The cat sat. It slept.")
-        editor.box("Sentence 2").fill("It woke.")
-        editor.box("Sentence 2").blur()
+        editor.replace("slept", "woke")
         editor.saved()
         page.reload()
-        expect(editor.box("Sentence 2")).to_have_value("It woke.")
+        editor.shows("The cat sat. It woke.")
         with page.expect_download() as download:
             editor.choose(editor.button("Export"), "Web page")
         assert "woke" in download.value.path().read_text()

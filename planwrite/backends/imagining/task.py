@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from planwrite.backends.notes import heading, with_notes
 from planwrite.story import Style
 from planwrite.text.phrasing import number_of
 
@@ -47,7 +48,7 @@ class Task:
             "Afterwards": " ".join(self.after),
             "Words": ", ".join(filter(None, self.keywords)),
         }
-        request = _lines(notes, f"Write {which} in {_sentences(self.keywords)}.")
+        request = with_notes(notes, f"Write {which} in {_sentences(self.keywords)}.")
         cues = [word and cue.format(word) for word in self.keywords]
         return [(request, _answer(cues, told, goes_on=goes_on))]
 
@@ -66,8 +67,8 @@ class Task:
         return replace(self, before=(), after=())
 
     def heading(self) -> dict[str, str]:
-        characters = "; ".join(self.style.characters) or self.hero
-        return {"Title": self.title, "Tone": self.style.tone, "Characters": characters}
+        notes = heading(self.title, self.style)
+        return notes | {"Characters": notes["Characters"] or self.hero}
 
 
 @dataclass(frozen=True)
@@ -88,10 +89,10 @@ class SceneTask(Task):
         for part, scene in enumerate(self.earlier):
             if scene:
                 answer = _answer(("",) * len(scene), scene)
-                found.append((_lines(notes, self._request(part, scene)), answer))
+                found.append((with_notes(notes, self._request(part, scene)), answer))
                 notes = {}
         notes["Afterwards"] = " ".join(self.after)
-        request = _lines(notes, self._request(len(self.earlier), self.keywords))
+        request = with_notes(notes, self._request(len(self.earlier), self.keywords))
         return [*found, (request, _answer(self.keywords, told, goes_on=goes_on))]
 
     def shortened(self) -> Iterator[Task]:
@@ -110,10 +111,6 @@ class SceneTask(Task):
 
 def _sentences(each: Sequence[str]) -> str:
     return number_of(len(each), "sentence")
-
-
-def _lines(notes: dict[str, str], request: str) -> str:
-    return "\n".join([*(f"{name}: {text}" for name, text in notes.items() if text), request])
 
 
 def _answer(cues: Sequence[str], told: Sequence[str], *, goes_on: bool = False) -> str:

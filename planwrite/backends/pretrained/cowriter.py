@@ -7,6 +7,7 @@ import numpy as np
 
 from planwrite.backends.imagining.cowriter import ImaginingCoWriter, Order
 from planwrite.backends.imagining.task import SceneTask, Task, Telling
+from planwrite.backends.pretrained.composer import Composition
 from planwrite.backends.pretrained.critic import best_first, critic_for
 from planwrite.backends.pretrained.examples import EXAMPLE_NAMES, EXAMPLE_SENTENCES
 from planwrite.backends.pretrained.prompts import Prompt
@@ -16,7 +17,7 @@ from planwrite.decoding.sampling import temperature_for
 from planwrite.decoding.search import SentenceSearch
 from planwrite.models.hardware import memory_errors_explained
 from planwrite.models.interface import Branches, LanguageModel
-from planwrite.story import Progress
+from planwrite.story import Progress, ProseRequest, Sampling
 
 _DRAFTS = 6
 _FEWER_DRAFTS = 4
@@ -29,6 +30,12 @@ class PretrainedCoWriter(ImaginingCoWriter):
         self.name, self.device, self.concurrency = model.name, model.device, model.concurrency
         self._model, self._classes = model, TokenClasses(model.tokenizer)
         self._critic = critic_for(model)
+
+    @memory_errors_explained()
+    def compose(
+        self, request: ProseRequest, count: int, sampling: Sampling, progress: Progress
+    ) -> list[str]:
+        return Composition(self._model, self._classes, request, sampling, progress).answers(count)
 
     @memory_errors_explained()
     def _drafts(self, order: Order, progress: Progress) -> list[Telling]:
@@ -76,6 +83,7 @@ class PretrainedCoWriter(ImaginingCoWriter):
 
 def _without_borrowing(order: Order) -> Brief:
     """The examples' sentences are barred, and their names unless the writer uses them too."""
-    brief, material = order.brief, repr(order).lower()
+    brief, asked = order.brief, order.task.exchanges(order.given, "{}")
+    material = " ".join([*brief.others, *(text for turn in asked for text in turn)]).lower()
     names = (name for name in EXAMPLE_NAMES if name.lower() not in material)
     return replace(brief, others=(*brief.others, *EXAMPLE_SENTENCES), withheld=tuple(names))

@@ -61,11 +61,11 @@ class Prompt:
     ) -> None:
         """`known` are the answer's sentences that are written already."""
         self._tokenizer, self.task = model.tokenizer, task
-        self.lesson = lesson or lesson_for(task)
+        self._lesson = lesson or lesson_for(task)
         keywords = len(model.tokenizer.encode(" ".join(task.keywords)))
         room = 2 * (MOST_TOKENS + keywords) + _USUAL_SENTENCE_TOKENS * len(task.keywords)
         room += len(model.tokenizer.encode(" ".join(known)))
-        for shown in _ever_shorter(self.lesson, task):
+        for shown in _ever_shorter(self._lesson, task):
             self._examples, self._task_shown = shown
             if len(self.after([])) + room <= model.context_length:
                 return
@@ -76,8 +76,8 @@ class Prompt:
 
     def after(self, told: Sequence[str], *, goes_on: bool = True) -> list[int]:
         """Up to where the next sentence begins, or else to the end of the last."""
-        exchanges = self._task_shown.exchanges(told, self.lesson.cue, goes_on=goes_on)
-        return self._tokenizer.encode_prompt(self.lesson.instruction, self._examples + exchanges)
+        exchanges = self._task_shown.exchanges(told, self._lesson.cue, goes_on=goes_on)
+        return self._tokenizer.encode_prompt(self._lesson.instruction, self._examples + exchanges)
 
 
 def _ever_shorter(lesson: Lesson, task: Task) -> Iterator[tuple[list[Exchange], Task]]:
@@ -85,7 +85,6 @@ def _ever_shorter(lesson: Lesson, task: Task) -> Iterator[tuple[list[Exchange], 
     shown = [example.exchanges(told, lesson.cue) for example, told in lesson.examples]
     for first in range(len(shown)):
         yield [exchange for example in shown[first:] for exchange in example], task
-    for kept in (shown[-1], []):
-        for shorter in (task, *task.shortened()):
-            yield kept, shorter
+    yield from ((shown[-1], shorter) for shorter in task.shortened())
+    yield from (([], shorter) for shorter in (task, *task.shortened()))
     yield [], task.bare()

@@ -2,8 +2,8 @@
 
 import { attach, element } from "./dom.js";
 
-function run({ text, is_planned, by_person }, authors) {
-  const node = element(is_planned ? "mark" : "span", {}, text);
+function run({ text, is_planned, by_person, look }, authors) {
+  const node = element(is_planned ? "mark" : "span", { "data-look": look.trim() || null }, text);
   if (authors) node.classList.add(by_person ? "by-person" : "by-model");
   return node;
 }
@@ -17,8 +17,8 @@ export function planOf(card, cue = (part) => element("span.part", {}, part.text)
 // `writing` and `changed` have an entry for each sentence.
 export function proseOf(card, { authors = false, writing = [], changed = [] } = {}) {
   let number = -1;
-  return card.paragraphs.map((paragraph) =>
-    element("p.prose", {}, paragraph.flatMap((runs) => {
+  return card.paragraphs.map((paragraph, index) =>
+    element("p.prose", { "data-kind": card.kinds[index]?.trim() || null }, paragraph.flatMap((runs) => {
       const partial = writing[++number];
       if (partial != null) return partial ? [element("span.arriving", {}, partial), " "] : [];
       return [element(changed[number] ? "span.changed" : "span", {}, runs.map((own) => run(own, authors))), " "];

@@ -24,37 +24,6 @@ export function paint(node, state, build) {
   node.replaceChildren(...[build()].flat().filter(Boolean));
 }
 
-// Keeps one view for each item, by id. A view is { root, update(item, ...), leave?() }.
-export function keyedList(container, makeView) {
-  const views = new Map();
-  return {
-    views,
-    update(items, ...context) {
-      for (const [id, view] of views) {
-        if (items.some((item) => item.id === id)) continue;
-        view.leave?.();
-        view.root.remove();
-        views.delete(id);
-      }
-      items.forEach((item, index) => {
-        if (!views.has(item.id)) views.set(item.id, makeView(item.id));
-        const view = views.get(item.id);
-        const occupant = container.children[index];
-        if (occupant !== view.root) container.insertBefore(view.root, occupant ?? null);
-        view.update(item, index, ...context);
-      });
-    },
-  };
-}
-
-export function highlighted(text, mark) {
-  if (!mark) return [text];
-  const literal = mark.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-  const at = text.search(new RegExp(`(?<![\\p{L}\\p{N}])${literal}(?![\\p{L}\\p{N}])`, "u"));
-  if (at < 0) return [text];
-  return [text.slice(0, at), element("mark", {}, mark), text.slice(at + mark.length)];
-}
-
 export async function attach(parent, root, stylesheet = "base.css") {
   root.classList.add("planwrite");
   const href = new URL(stylesheet, import.meta.url);

@@ -1,0 +1,168 @@
+"""Is the model's work on a manuscript right? Write what `quality.py sheets` and `tally` then read.
+
+    python benchmarks/prose.py FOLDER stories.jsonl completions=40 revisions=40 facts=10 lengths=3
+
+`stories.jsonl` is WritingPrompts, whose stories stand in for a writer's own. `planted_facts.json`
+is model-written. Its first ten facts, and the stories before `--skip`, are for tuning.
+"""
+
+import argparse
+import json
+import random
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from blind_sheets import Record
+from quality import extend
+
+from planwrite import settings
+from planwrite.backends.pretrained.cowriter import PretrainedCoWriter
+from planwrite.drafts.draft import Draft
+from planwrite.drafts.importing import pasted_draft
+from planwrite.drafts.length import words_in
+from planwrite.drafts.scenes import unsummarised
+from planwrite.drafts.starting import new_draft, new_style
+from planwrite.drafts.step import Step
+from planwrite.drafts.steps import steps_for
+from planwrite.files.corpus import read_corpus
+from planwrite.generation.generate import deliver, generate
+from planwrite.generation.unattended import write_whole
+from planwrite.models.loading import load_model
+from planwrite.text.prose import as_running_prose, cut, word_count
+
+SEED = 1
+SETS = ("completions", "revisions", "facts", "lengths")
+INSTRUCTIONS = ("tenser", "half as long", "as dialogue", "simpler", "more vivid")
+TITLES = ("The Last Ferry", "A Debt to the Baker", "The Night Nurse", "Snow on the Pass")
+_REPORTED = re.compile(r"\b(told|asked) (him|her|me|them) (that|if|whether|to|what|why|how|where) ")
+_FACTS_FOR_TUNING = 10
+_WORDS_BEFORE = 130
+_WORDS_BETWEEN = 2_000
+
+
+class Writing:
+    """Each method makes the record of one set, through the steps that the editor takes."""
+
+    def __init__(self, writer: PretrainedCoWriter, corpus: Path, skip: int) -> None:
+        self._writer, self._corpus, self._skip = writer, corpus, skip
+        self._summaries: dict[str, str] = {}
+
+    def completions(self, index: int) -> Record:
+        """A sentence of 10 to 30 words is broken off somewhere in its middle."""
+        told = self._stories[index]
+        first = len(cut(told, _WORDS_BEFORE))
+        at = next(n for n in range(first, len(told)) if 10 <= word_count(told[n]) <= 30)
+        said = told[at].split()
+        begun = " ".join(said[: random.Random(index).randint(4, len(said) - 4)])
+        before = " ".join([*told[at - first : at], begun])
+        draft = self._draft(before)
+        self._run(draft, steps_for(draft, "complete", span=(len(draft.manuscript),) * 2))
+        return {
+            "title": "",
+            "begun": before,
+            "completion": draft.manuscript.text[len(before) + 1 :],
+        }
+
+    def revisions(self, index: int) -> Record:
+        """Of about 40 words. Dialogue is asked only of a passage that reports speech."""
+        instruction = INSTRUCTIONS[index % len(INSTRUCTIONS)]
+        told, at = self._stories[index], 2
+        if instruction == "as dialogue":
+            told, at = self._reported_speech[index // len(INSTRUCTIONS)]
+        passage = " ".join(told[at:][: max(1, len(cut(told[at:], 50)))])
+        before, after = told[at - 1], " ".join(told[at:]).removeprefix(passage).strip()[:150]
+        draft = self._draft(passage)
+        steps = steps_for(draft, "revise", span=(1, len(draft.manuscript)), instruction=instruction)
+        [version] = generate(draft, steps, [], self._writer, lambda _: None)
+        asked = {"before": before, "passage": passage, "after": after, "instruction": instruction}
+        return {"title": "", **asked, "revision": version.text}
+
+    def facts(self, index: int) -> Record:
+        """Between the fact and its test stands a tale that one of the characters tells."""
+        planted = json.loads(Path(__file__).with_name("planted_facts.json").read_text("utf-8"))
+        own = planted["facts"][index + _FACTS_FOR_TUNING * bool(self._skip)]
+        is_note = index % 2 == 0
+        opening = planted["opening"].replace("FACT ", "" if is_note else own["fact"] + " ")
+        sentences = [s for told in self._stories[-8:] for s in told]
+        tale = cut(sentences, _WORDS_BETWEEN + 30)
+        paragraphs = (" ".join(tale[at : at + 5]) for at in range(0, len(tale), 5))
+        closing = planted["closing"] + own["test"]
+        draft = self._draft("\n\n".join([opening, "* * *", *paragraphs, "* * *", closing]))
+        draft.style = new_style(notes="\n".join([*planted["notes"], *[own["fact"]] * is_note]))
+        for scene in unsummarised(draft, self._summaries):
+            steps = [Step("summarise", scene.id)]
+            [summary] = generate(draft, steps, [], self._writer, lambda _: None)
+            self._summaries[scene.digest] = summary.text
+        end = len(draft.manuscript)
+        self._run(draft, steps_for(draft, "complete", span=(end, end)))
+        where = "notes" if is_note else "first scene"
+        return {"title": "", **own, "where": where, "went_on": draft.manuscript.text[end:]}
+
+    def lengths(self, index: int) -> Record:
+        title = TITLES[index + bool(self._skip)]
+        draft = new_draft(title, words=1_000, seed=SEED, model=self._writer.name)
+        story = write_whole(draft, self._writer)
+        told = {"outline": story.outline, "paragraphs": story.paragraphs}
+        return {"title": title, "words": words_in(*draft.beats), **told}
+
+    @cached_property
+    def _stories(self) -> list[list[str]]:
+        told = (as_running_prose(story.sentences) for story in read_corpus(self._corpus).stories)
+        prose = [[" ".join(s.replace("*", "").split()) for s in story] for story in told]
+        return [story for story in prose if word_count(" ".join(story)) > 400][self._skip :]
+
+    @cached_property
+    def _reported_speech(self) -> list[tuple[list[str], int]]:
+        found = (
+            next(((told, n) for n in range(1, len(told) - 2) if _reports_speech(told[n:])), None)
+            for told in self._stories
+        )
+        return list(filter(None, found))
+
+    def _draft(self, text: str) -> Draft:
+        draft = pasted_draft("Untitled", text, "none", self._writer.name)
+        draft.seed = SEED
+        return draft
+
+    def _run(self, draft: Draft, steps: Sequence[Step]) -> None:
+        deliver(
+            draft,
+            steps[0],
+            generate(draft, steps, [], self._writer, lambda _: None, self._summaries),
+        )
+
+
+def _reports_speech(told: Sequence[str]) -> bool:
+    has_quotes = any(mark in " ".join(told[:3]) for mark in '"“”')
+    return bool(_REPORTED.search(told[0])) and not has_quotes
+
+
+def write_sets(
+    writer: PretrainedCoWriter, folder: Path, corpus: Path, skip: int, counts: dict[str, int]
+) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    writing = Writing(writer, corpus, skip)
+    for name in filter(counts.__contains__, SETS):
+        # The facts share the summaries of their tale, so they go one at a time.
+        extend(folder, name, counts[name], getattr(writing, name), 1 if name == "facts" else 3)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("sets", nargs="+", metavar="SET=COUNT", help=", ".join(SETS))
+    parser.add_argument("--skip", type=int, default=100, help="stories left for tuning")
+    parser.add_argument("--model", default=settings.default_model())
+    given = parser.parse_args()
+    counts = {name: int(count) for name, count in (own.split("=") for own in given.sets)}
+    if unknown := counts.keys() - SETS:
+        parser.error(f"There is no set {min(unknown)}.")
+    writer = PretrainedCoWriter(load_model(given.model, lambda *_: None))
+    write_sets(writer, given.folder, given.corpus, given.skip, counts)
+
+
+if __name__ == "__main__":
+    main()

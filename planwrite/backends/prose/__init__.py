@@ -1,0 +1,1 @@
+"""Finish, continue, revise and summarise a writer's prose, on any model that follows a prompt."""

@@ -1,0 +1,111 @@
+"""Which of a model's answers in prose are fit to show, and which of them is best."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from planwrite.backends.prose.revisions import DIALOGUE, usual_growth, wanted_length
+from planwrite.decoding.brief import Brief
+from planwrite.errors import PlanWriteError
+from planwrite.story import ProseRequest
+from planwrite.text.dialogue import has_speech
+from planwrite.text.forms import meanings
+from planwrite.text.names import names_in
+from planwrite.text.prose import word_count
+from planwrite.text.quotations import has_open_quote, may_take_speech_tag
+from planwrite.text.sentences import is_closed, one_line, sentence_spans, split_sentences
+from planwrite.text.words import ngrams, similarity, words
+
+_WORDS_OF_A_TAG = 4
+_LONGEST_SHARED_PHRASE = 5
+_ECHO = 0.7
+_TIMID = 0.8
+_REPORT_IN_QUOTES = re.compile(r'(?:^|\s)["“][^"“”]*\b(?:told|asked) (?:him|her|me|them)\b')
+_NOTE = re.compile(r"\n\(?Note:.*|\s\(\d+ words\)$", re.DOTALL)
+
+
+def tidied(answer: str) -> str:
+    """With single spaces and line breaks. White space at its start is kept as one character."""
+    lines = filter(None, map(one_line, answer.splitlines()))
+    space = answer[: len(answer) - len(answer.lstrip())]
+    return ("\n" if "\n" in space else space[:1]) + "\n".join(lines)
+
+
+def without_note(answer: str) -> str:
+    """A model likes to explain its revision."""
+    return _NOTE.sub("", answer)
+
+
+def sentence_end(lead_in: str, answer: str, *, is_final: bool) -> int | None:
+    """Where in the answer a sentence first ends outside any quotation, once that is sure."""
+    begun = lead_in.rpartition("\n")[2]
+    text, is_balanced = begun + answer, not has_open_quote(re.sub(r'["“][^"“”]*$', "", begun))
+    for start, end in sentence_spans(text):
+        if end <= len(begun) or not any(map(str.isalnum, text[len(begun) : end])):
+            continue
+        line = text[:end].rpartition("\n")[2]
+        if is_balanced and has_open_quote(line):
+            continue
+        sentence, rest = text[start:end], text[end:]
+        needed = _WORDS_OF_A_TAG if may_take_speech_tag(sentence) else 1
+        if is_final or "\n" in rest or word_count(rest) >= needed:
+            is_whole = is_closed(sentence) or may_take_speech_tag(sentence)
+            return end - len(begun) if is_whole else None
+    return None
+
+
+def brief_for(request: ProseRequest) -> Brief:
+    known = " ".join([*request.style.characters, request.earlier, request.lead_in, request.passage])
+    names = tuple(names_in(known)) if request.style.avoid else ()
+    return Brief("", (), request.style.avoid, names=names).with_keyword(request.keyword)
+
+
+def is_new(request: ProseRequest, answer: str, siblings: Iterable[str]) -> bool:
+    """Whether it says nothing that the text nearby, or another answer, has said."""
+    nearby = "\n\n".join([request.earlier, request.lead_in, request.after])
+    others = [*split_sentences(nearby), *request.already_seen, *siblings]
+    phrases = set(ngrams(words(nearby), _LONGEST_SHARED_PHRASE + 1))
+    repeats = phrases.intersection(ngrams(words(answer), _LONGEST_SHARED_PHRASE + 1))
+    return not repeats and all(similarity(answer, other) < _ECHO for other in others)
+
+
+def is_revision(request: ProseRequest, answer: str) -> bool:
+    is_whole = is_closed(answer) or not is_closed(request.passage)
+    is_balanced = has_open_quote(request.passage) or not has_open_quote(answer)
+    is_changed = answer.strip() not in ("", request.passage, *request.already_seen)
+    is_mute = DIALOGUE.is_asked_by(request.instruction) and not has_speech(answer)
+    return is_whole and is_balanced and is_changed and not is_mute
+
+
+def faults_of_revision(request: ProseRequest, answer: str) -> float:
+    """Lower is better: it has the length asked for, the same people, and the same matter."""
+    old, length = request.passage, wanted_length(request.passage, request.instruction)
+    drift = abs(
+        math.log(
+            max(1, word_count(answer))
+            / (length or usual_growth(request.instruction) * word_count(old))
+        )
+    )
+    people, now = set(names_in(old)), set(names_in(answer))
+    matter = meanings(old)
+    lost = len(matter - meanings(answer)) / max(1, len(matter))
+    # Putting narration in quotation marks does not make it speech.
+    is_retold = DIALOGUE.is_asked_by(request.instruction) and bool(_REPORT_IN_QUOTES.search(answer))
+    is_timid = not length and similarity(old, answer) > _TIMID
+    miscast = len(people ^ now) + (_is_first_person(old) != _is_first_person(answer))
+    return (3 if length else 1) * drift + 0.5 * miscast + 2 * lost + 2 * is_retold + is_timid
+
+
+def _is_first_person(text: str) -> bool:
+    return bool({"i", "my", "me", "we"}.intersection(words(text)))
+
+
+def failure(model: str, request: ProseRequest) -> PlanWriteError:
+    what = {
+        "complete": "finish that sentence",
+        "continue": "write a whole, new sentence there",
+        "revise": "revise that passage",
+        "summarise": "sum up that scene",
+    }[request.kind]
+    fewer = ", or fewer words to avoid" if request.style.avoid else ""
+    return PlanWriteError(f"{model} could not {what}. Try again, or try another model{fewer}.")
