@@ -21,7 +21,7 @@ from planwrite.server.services import OwnerKey
 from planwrite.store.database import Database
 
 _PATIENCE_SECONDS = 300
-_KEY = "benchmark"
+KEY = "benchmark"
 
 
 class LiveServer:
@@ -34,7 +34,7 @@ class LiveServer:
         own = {
             "HOME": home,
             "MODEL": model,
-            "OWNER_KEY": _KEY,
+            "OWNER_KEY": KEY,
             "DATABASE_URL": "",
             "PUBLIC_URL": "",
         }
@@ -48,14 +48,14 @@ class LiveServer:
         self.process.kill()
         self.process.wait()
 
-    def ask(self, path: str, body: object = None, guest: str = "") -> dict[str, Any]:
+    def ask(self, path: str, body: object = None, secret: str = "") -> dict[str, Any]:
         """Sends until the server answers, and raises if it refuses."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while time.monotonic() < deadline:
             try:
                 with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
                     method, content = ("POST", json.dumps(body)) if body else ("GET", None)
-                    connection.request(method, f"/api/{path}", content, _cookie(guest))
+                    connection.request(method, f"/api/{path}", content, _cookie(secret))
                     response = connection.getresponse()
                     answer = dict(json.load(response))
             except (OSError, HTTPException, ValueError):
@@ -68,12 +68,12 @@ class LiveServer:
         raise TimeoutError("The server did not come back.")
 
     @contextmanager
-    def page_open(self, name: str, query: str, guest: str = "") -> Iterator[None]:
+    def page_open(self, name: str, query: str, secret: str = "") -> Iterator[None]:
         """Runs a page over Streamlit's websocket, and holds its session as a tab would."""
         request = BackMsg()
         request.rerun_script.page_name, request.rerun_script.query_string = name, query
         stream = f"ws://127.0.0.1:{self.port}/_stcore/stream"
-        with connect(stream, additional_headers=_cookie(guest), proxy=None, max_queue=None) as tab:
+        with connect(stream, additional_headers=_cookie(secret), proxy=None, max_queue=None) as tab:
             tab.send(request.SerializeToString())
             while not ForwardMsg.FromString(tab.recv(120, False)).HasField("script_finished"):
                 pass
@@ -92,5 +92,9 @@ def live_server(model: str = "") -> Iterator[LiveServer]:
             server.kill()
 
 
-def _cookie(guest: str) -> dict[str, str]:
-    return {"Cookie": f"{OwnerKey(_KEY).guest_cookie_name}={guest}"} if guest else {}
+def _cookie(secret: str) -> dict[str, str]:
+    """For a guest's token, or for the owner's `KEY`."""
+    key = OwnerKey(KEY)
+    if secret == KEY:
+        return {"Cookie": f"{key.cookie_name}={key.cookie_value}"}
+    return {"Cookie": f"{key.guest_cookie_name}={secret}"} if secret else {}

@@ -22,7 +22,7 @@ from planwrite.backends.pretrained.cowriter import PretrainedCoWriter
 from planwrite.drafts.draft import Draft
 from planwrite.drafts.importing import pasted_draft
 from planwrite.drafts.length import words_in
-from planwrite.drafts.scenes import unsummarised
+from planwrite.drafts.scenes import scenes_of, unsummarised
 from planwrite.drafts.starting import new_draft, new_style
 from planwrite.drafts.step import Step
 from planwrite.drafts.steps import steps_for
@@ -36,7 +36,10 @@ SEED = 1
 SETS = ("completions", "revisions", "facts", "lengths")
 INSTRUCTIONS = ("tenser", "half as long", "as dialogue", "simpler", "more vivid")
 TITLES = ("The Last Ferry", "A Debt to the Baker", "The Night Nurse", "Snow on the Pass")
-_REPORTED = re.compile(r"\b(told|asked) (him|her|me|them) (that|if|whether|to|what|why|how|where) ")
+_ACTION = re.compile(r"(I|He|She|They|We) \w+ed ")
+_REPORTED = re.compile(
+    r"(\w+ ){1,2}(told|asked) (him |her |me |them |us )?(that|if|whether|to|what|why|how|where) "
+)
 _FACTS_FOR_TUNING = 10
 _WORDS_BEFORE = 130
 _WORDS_BETWEEN = 2_000
@@ -66,11 +69,12 @@ class Writing:
         }
 
     def revisions(self, index: int) -> Record:
-        """Of about 40 words. Dialogue is asked only of a passage that reports speech."""
+        """Of up to 50 words of action. Dialogue is asked of a passage that reports speech."""
         instruction = INSTRUCTIONS[index % len(INSTRUCTIONS)]
-        told, at = self._stories[index], 2
         if instruction == "as dialogue":
-            told, at = self._reported_speech[index // len(INSTRUCTIONS)]
+            told, at = self._passages(_REPORTED)[index // len(INSTRUCTIONS)]
+        else:
+            told, at = self._passages(_ACTION)[index]
         passage = " ".join(told[at:][: max(1, len(cut(told[at:], 50)))])
         before, after = told[at - 1], " ".join(told[at:]).removeprefix(passage).strip()[:150]
         draft = self._draft(passage)
@@ -91,7 +95,7 @@ class Writing:
         closing = planted["closing"] + own["test"]
         draft = self._draft("\n\n".join([opening, "* * *", *paragraphs, "* * *", closing]))
         draft.style = new_style(notes="\n".join([*planted["notes"], *[own["fact"]] * is_note]))
-        for scene in unsummarised(draft, self._summaries):
+        for scene in unsummarised(scenes_of(draft), self._summaries):
             steps = [Step("summarise", scene.id)]
             [summary] = generate(draft, steps, [], self._writer, lambda _: None)
             self._summaries[scene.digest] = summary.text
@@ -113,10 +117,15 @@ class Writing:
         prose = [[" ".join(s.replace("*", "").split()) for s in story] for story in told]
         return [story for story in prose if word_count(" ".join(story)) > 400][self._skip :]
 
-    @cached_property
-    def _reported_speech(self) -> list[tuple[list[str], int]]:
+    def _passages(self, opening: re.Pattern[str]) -> list[tuple[list[str], int]]:
+        """In each story that has one, the first sentence that begins so, with no speech nearby."""
+
+        def is_fit(told: list[str], at: int) -> bool:
+            has_quotes = any(mark in " ".join(told[at - 1 : at + 4]) for mark in '"“”')
+            return bool(opening.match(told[at])) and not has_quotes
+
         found = (
-            next(((told, n) for n in range(1, len(told) - 2) if _reports_speech(told[n:])), None)
+            next(((told, at) for at in range(1, len(told) - 4) if is_fit(told, at)), None)
             for told in self._stories
         )
         return list(filter(None, found))
@@ -132,11 +141,6 @@ class Writing:
             steps[0],
             generate(draft, steps, [], self._writer, lambda _: None, self._summaries),
         )
-
-
-def _reports_speech(told: Sequence[str]) -> bool:
-    has_quotes = any(mark in " ".join(told[:3]) for mark in '"“”')
-    return bool(_REPORTED.search(told[0])) and not has_quotes
 
 
 def write_sets(

@@ -1,7 +1,5 @@
 """Simulated raters and writers, who note everything that the server showed them as saved."""
 
-from planwrite.drafts.page_text import for_page
-from planwrite.text.styled import Styled
 import random
 import secrets
 import threading
@@ -12,9 +10,11 @@ from typing import Any
 from live_server import LiveServer
 
 from planwrite.drafts import library
+from planwrite.drafts.page_text import for_page
 from planwrite.drafts.starting import new_draft
 from planwrite.store.guests import Guest
 from planwrite.study.records import read_records
+from planwrite.text.styled import Styled
 from planwrite.votes import CHOICES
 
 _PAIRS_A_VISIT = 15

@@ -6,7 +6,7 @@ import { type NextStep, nextSteps } from "./next-steps";
 import { offersView } from "./offers";
 import type { Session } from "./session";
 import { toolsView } from "./tools";
-import { isMidSentence, tracking } from "./tracking";
+import { tracking } from "./tracking";
 import type { View } from "./types";
 
 const DOING = { plan: "Planning", revise: "Revising", summarise: "Summing up" } as Record<string, string>;
@@ -69,7 +69,7 @@ export function dockView(session: Session): View & { goOn(): void } {
   function steps(): NextStep[] {
     return nextSteps(
       session.draft,
-      !page.showing.hand ? "none" : isMidSentence(page.state) ? "mid-sentence" : "elsewhere",
+      !page.showing.hand ? "none" : page.isMidSentence ? "mid-sentence" : "elsewhere",
     );
   }
 
@@ -106,6 +106,6 @@ export function dockView(session: Session): View & { goOn(): void } {
   }
 
   const bar = element("div.bar", {}, actions, working, status.root);
-  const goOn = () => take(["", isMidSentence(page.state) ? "complete" : "sentence", true]);
+  const goOn = () => take(["", page.isMidSentence ? "complete" : "sentence", true]);
   return { root: element("div.dock", {}, alerts, offers.root, tools.root, ignored, bar), update, goOn };
 }

@@ -4,7 +4,7 @@ import { element, randomId } from "./dom";
 import type { Session } from "./session";
 
 const SAVE_EVERY_MS = 400;
-const squeezed = (text: string) => text.normalize().replace(/[\s."“”]+/g, "");
+const squeezed = (text: string) => text.normalize().replace(/\s+/g, "");
 
 export interface Box {
   root: HTMLElement;

@@ -10,10 +10,13 @@ import { findPlugin } from "./finding";
 import { insertLineBreak, stepIntoNextPlace, toggleBold, toggleItalic } from "./formatting";
 import { changeBetween, cursorAfter, endOfChange, textOf } from "./paragraphs";
 import { Places, toDocument, toNode, toParagraphs } from "./schema";
-import { type Range, tracking, trackingKey, trackingPlugin } from "./tracking";
+import { isMidSentence, type Range, tracking, trackingKey, trackingPlugin } from "./tracking";
 import type { Draft, Span } from "./types";
 
-const SAVE_EVERY_MS = 400;
+/** Saving waits for a gap between keys, so that it does not hold one up. */
+const SAVE_AFTER_PAUSE_MS = 250;
+const SAVE_AT_LATEST_MS = 2000;
+const CLICK_MS = 50;
 const PAUSE_THAT_ENDS_A_BURST_MS = 2000;
 
 export interface PageListener {
@@ -32,7 +35,9 @@ export class Page {
   readonly #listener: PageListener;
   #beforeTyping: EditorState | null = null;
   #burst = { id: "", at: 0, head: -1, isDeleting: false };
+  #typedAt = -1;
   #timer = 0;
+  #saveBy = 0;
 
   constructor(parent: HTMLElement, draft: Draft, listener: PageListener) {
     this.#listener = listener;
@@ -72,6 +77,10 @@ export class Page {
     return this.#beforeTyping !== null || this.view.composing;
   }
 
+  get isMidSentence(): boolean {
+    return isMidSentence(this.state, this.#typedAt === this.state.selection.head);
+  }
+
   spanOf({ from, to }: Range): Span {
     const places = new Places(this.state.doc);
     return [places.offset(from), places.offset(to)];
@@ -89,6 +98,7 @@ export class Page {
   }
 
   redraw(): void {
+    this.#catchUpWithCursor();
     if (!this.view.composing) this.view.updateState(this.state.apply(this.state.tr));
   }
 
@@ -107,6 +117,7 @@ export class Page {
 
   /** Returns whether the text changed. */
   show(draft: Draft): boolean {
+    this.#catchUpWithCursor();
     const { doc, tr: transaction, selection } = this.state;
     const [old, places] = [toParagraphs(doc), new Places(doc)];
     const change = changeBetween(old, draft.paragraphs);
@@ -127,10 +138,18 @@ export class Page {
     return change !== null;
   }
 
+  /** The browser reports a moved cursor a moment late, and drawing before that would put it back. */
+  #catchUpWithCursor(): void {
+    document.dispatchEvent(new Event("selectionchange"));
+  }
+
   #takeInHand(): boolean {
     // Redrawing now would spoil the click that is placing the cursor.
     this.showing.hand = true;
-    setTimeout(() => this.#listener.onChange());
+    setTimeout(() => {
+      this.redraw();
+      this.#listener.onChange();
+    }, CLICK_MS);
     return false;
   }
 
@@ -151,6 +170,7 @@ export class Page {
     const goesOn = isKeystroke && head === before.selection.head && isDeleting === growth < 0;
     const isNew = !goesOn || Date.now() - at > PAUSE_THAT_ENDS_A_BURST_MS;
     if (isNew) this.flush();
+    this.#typedAt = after.selection.head;
     const isOpen = isKeystroke || !before.selection.empty;
     const id = isNew ? randomId() : this.#burst.id;
     this.#burst = {
@@ -159,8 +179,8 @@ export class Page {
       head: isOpen ? after.selection.head : -1,
       isDeleting: isKeystroke && growth < 0,
     };
-    if (this.#beforeTyping) return;
-    this.#beforeTyping = before;
-    this.#timer = setTimeout(() => this.flush(), SAVE_EVERY_MS);
+    if (!this.#beforeTyping) [this.#beforeTyping, this.#saveBy] = [before, Date.now() + SAVE_AT_LATEST_MS];
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.flush(), Math.min(SAVE_AFTER_PAUSE_MS, this.#saveBy - Date.now()));
   }
 }

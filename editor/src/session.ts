@@ -157,10 +157,11 @@ export class Session {
       this.#open({ ...state.draft, paragraphs: unsavedText ?? state.draft.paragraphs });
     }
     if (state && this.#page) {
+      const isWorkChanged = JSON.stringify(state.work) !== JSON.stringify(this.#page.showing.work);
       this.#page.showing.work = state.work;
       // The server's draft lacks whatever is still on its way, so it is shown only in a pause.
       if (!isSaving && !this.#page.isTyping && state.draft !== this.#shown) this.#adopt(state.draft);
-      else this.#page.redraw();
+      else if (isWorkChanged) this.#page.redraw();
     }
     this.onChange();
   }

@@ -139,10 +139,11 @@ export function atHand(state: EditorState): AtHand {
   return { ...range, tracked, isSelected: !empty, isLocked };
 }
 
-/** Whether the cursor is at the end of words that do not yet make a sentence. */
-export function isMidSentence({ selection: { $from, empty } }: EditorState): boolean {
+/** Whether the cursor ends words that do not yet make a sentence. A new one may be typed before another. */
+export function isMidSentence({ selection: { $from, empty } }: EditorState, hasJustTyped: boolean): boolean {
   if (!empty || $from.parent.type.name !== "paragraph") return false;
   const before = $from.parent.textBetween(0, $from.parentOffset, "", " ").trim();
-  const after = $from.parent.textBetween($from.parentOffset, $from.parent.content.size, "", " ");
-  return before !== "" && !/([.!?…]["'”’)]*|—["”])$/.test(before) && /^\s*($|["“]?\p{Lu}(?!\b))/u.test(after);
+  const after = $from.parent.textBetween($from.parentOffset, $from.parent.content.size, "", " ").trim();
+  const isAtItsEnd = after === "" || (hasJustTyped && /^["“]?\p{Lu}/u.test(after));
+  return isAtItsEnd && before !== "" && !/([.!?…]["'”’)]*|—["”])$/.test(before);
 }

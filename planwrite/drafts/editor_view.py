@@ -130,7 +130,7 @@ def _sentence(draft: Draft, backend: Backend, slot: Slot, offsets: Offsets, is_s
 
 def _summaries(stored: StoredDraft) -> View:
     scenes, summaries = scenes_of(stored.draft), stored.summaries()
-    waiting = {scene.id for scene in unsummarised(stored.draft, summaries)}
+    waiting = {scene.id for scene in unsummarised(scenes, summaries)}
     shown = [
         {
             "id": scene.id,

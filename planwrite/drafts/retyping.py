@@ -162,7 +162,9 @@ class _Fitting:
             is_planned = self.draft.traits.has_keywords and _has_chosen_cue(beat)
             runs_on = text[start : start + 1].islower() and not is_closed(text[:start].rstrip())
             # Speech is split like other text until its closing mark is typed.
-            runs_on = runs_on or (sentence.is_typed and not is_planned and _is_in_speech(text, start))
+            runs_on = runs_on or (
+                sentence.is_typed and not is_planned and _is_in_speech(text, start)
+            )
             if (is_intact or is_planned) and text[start - 1].isspace() and not runs_on:
                 yield start
 

@@ -73,8 +73,7 @@ def _begins_scene(draft: Draft, scene: Scene, slot: Slot) -> bool:
     return length > _LONG_ENOUGH and "\n" in slot.sentence.lead
 
 
-def unsummarised(draft: Draft, summaries: Summaries) -> list[Scene]:
+def unsummarised(scenes: list[Scene], summaries: Summaries) -> list[Scene]:
     """The first scene, and then the latest, are the likeliest to be needed. The last is in view."""
-    scenes = scenes_of(draft)
     earlier = scenes[:-1] if scenes and scenes[-1].slots[-1].end > _LONG_ENOUGH else []
     return [scene for scene in earlier[:1] + earlier[:0:-1] if not scene.summary(summaries)]

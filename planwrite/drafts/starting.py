@@ -187,8 +187,9 @@ def _is_names_only(text: str) -> bool:
 
 def _items(given: str | Sequence[str], separator: str, most: int, what: str) -> list[str]:
     if isinstance(given, str):
-        given = re.split(separator, limits.check_size(given, limits.MAX_PASTE, f"list of {what}"))
-    trimmed = (one_line(item).strip(' "“”.') for item in given)
+        typed = re.split(separator, limits.check_size(given, limits.MAX_PASTE, f"list of {what}"))
+        given = [one_line(item).strip(' "“”.') for item in typed]
+    trimmed = map(one_line, given)
     items = list(dict.fromkeys(item for item in trimmed if any(map(str.isalnum, item))))
     if len(items) > most:
         raise PlanWriteError(f"There are {len(items)} {what}. Give {most} or fewer.")

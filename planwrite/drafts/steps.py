@@ -10,7 +10,7 @@ from planwrite.drafts.editing import add_sentence
 from planwrite.drafts.length import words_in
 from planwrite.drafts.manuscript import layout, lead_of, slot_of, slots_in
 from planwrite.drafts.retyping import Span
-from planwrite.drafts.scenes import Summaries, unsummarised
+from planwrite.drafts.scenes import Summaries, scenes_of, unsummarised
 from planwrite.drafts.step import Step
 from planwrite.errors import PlanWriteError
 from planwrite.story import Beat, Sentence
@@ -67,7 +67,10 @@ def steps_for(
             return [_revision(draft, target, span, instruction)]
         case "summarise":
             describe(draft.model).check_composes("sum up a scene")
-            return [Step("summarise", scene.id) for scene in unsummarised(draft, summaries or {})]
+            return [
+                Step("summarise", scene.id)
+                for scene in unsummarised(scenes_of(draft), summaries or {})
+            ]
         case "continue" if writes_prose(draft):
             return _from_the_cursor(draft, "sentence", draft.slots[-1][1].id, None)
         case "continue":

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, TypeVar, cast
 
 from planwrite.drafts.draft import Draft
-from planwrite.drafts.scenes import Summaries, unsummarised
+from planwrite.drafts.scenes import Summaries, scenes_of, unsummarised
 from planwrite.drafts.starting import new_draft
 from planwrite.drafts.step import Step
 from planwrite.drafts.steps import Request, steps_for, writes_prose
@@ -89,7 +89,7 @@ def work_ahead(
         stored = StoredDraft(transaction, transaction.drafts.get(draft_id))
         draft, seen, summaries = stored.draft, stored.texts_seen(), dict(stored.summaries())
     _prepare(draft, focus, seen, RememberingWriter(writer, prepared), progress, summaries)
-    for scene in unsummarised(draft, summaries) if writes_prose(draft) else ():
+    for scene in unsummarised(scenes_of(draft), summaries) if writes_prose(draft) else ():
         if all(slot.sentence.id != focus for slot in scene.slots):
             [summary] = generate(draft, [Step("summarise", scene.id)], [], writer, progress)
             summaries[scene.digest] = summary.text

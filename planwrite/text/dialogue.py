@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from planwrite.text.names import names_in
+from planwrite.text.sentences import split_sentences
 from planwrite.text.words import cased_words
 
 _SPEECH = re.compile(r'["“][^"“”]*[.,!?…—-]["”]')
@@ -23,6 +24,17 @@ def changes_speaker(paragraph: Sequence[str], sentence: str) -> bool:
         return True
     speakers = [speaker for speaker in map(_speaker, spoken) if speaker]
     return _speaker(sentence) not in ("", *speakers[-1:])
+
+
+def with_speakers_apart(text: str) -> str:
+    """With a new line wherever another speaker begins."""
+    lines: list[list[str]] = []
+    for line in text.split("\n"):
+        lines.append([])
+        for sentence in split_sentences(line):
+            lines += [[]] * changes_speaker(lines[-1], sentence)
+            lines[-1].append(sentence)
+    return "\n".join(map(" ".join, lines))
 
 
 def _speaker(sentence: str) -> str:

@@ -32,7 +32,7 @@ def title_form(visitor: Visitor) -> tuple[Draft, bool] | None:
     backend = describe(model)
     with st.form("start", border=False):
         title = st.text_input("Title", placeholder="The Last Ferry")
-        premise = st.text_area("What is it about? (optional)", height="content")
+        premise = st.text_area("What is it about? (optional)", height=68)
         with st.container(horizontal=True):
             begin = st.form_submit_button("Start", type="primary")
             blank = st.form_submit_button("Start with a blank page")

@@ -1,7 +1,6 @@
 """What holds on every page: a double click acts once, and the theme is kept."""
 
 import random
-import re
 import time
 from contextlib import closing
 from string import ascii_lowercase

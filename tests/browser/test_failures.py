@@ -12,9 +12,6 @@ def test_writing_goes_on_when_the_server_is_killed_in_mid_sentence(tmp_path, edi
         Server(tmp_path, "server:big", PLANWRITE_SERVER_URL=remote.url) as server,
     ):
         editor.paste(server.link, "Storm", " ".join(told))
-        remote.answer = lambda _: remote.closing.wait(60) and ""
-        editor.go_after("A storm")
-        editor.button("Suggest three").click()
         editor.go_after("home.")
         page.keyboard.type(" It was")
         editor.saved()
@@ -32,20 +29,31 @@ def test_writing_goes_on_when_the_server_is_killed_in_mid_sentence(tmp_path, edi
         editor.choose(editor.button("Options for word 1"), "Move later")
         editor.button("Add a word at the end").click()
         page.keyboard.type("dawn\n")
-        expected = [f"{told[1]} {told[0]} {told[2]} It was very late.", "Nobody slept that night, or the next."]
+        expected = [
+            f"{told[1]} {told[0]} {told[2]} It was very late.",
+            "Nobody slept that night, or the next.",
+        ]
         editor.shows(*expected)
 
+        editor.go_after("A storm")
+        editor.button("Suggest three").click()
         editor.go_after("late.")
         server.start()
         editor.saved()
-        page.wait_for_function("document.querySelector('.stApp').dataset.testConnectionState == 'CONNECTED'")
+        page.wait_for_function(
+            "document.querySelector('.stApp').dataset.testConnectionState == 'CONNECTED'"
+        )
         page.keyboard.type(" Too late.", delay=100)
         expected[0] += " Too late."
         expect(page.locator(".offer").first).to_contain_text("windows")
         page.reload()
         editor.shows(*expected)
         stored = editor.stored()
-        assert (stored["locked"][-2], sum(stored["locked"]), stored["storyline"][-1]) == (True, 1, "dawn")
+        assert (stored["locked"][-2], sum(stored["locked"]), stored["storyline"][-1]) == (
+            True,
+            1,
+            "dawn",
+        )
 
 
 def test_a_missing_model_can_be_replaced_from_the_page(tmp_path, tiny_model, editor, page):

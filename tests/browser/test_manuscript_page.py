@@ -23,7 +23,9 @@ def model():
 
 @pytest.fixture(scope="module")
 def app(tmp_path_factory, model):
-    with Server(tmp_path_factory.mktemp("app"), "server:big", PLANWRITE_SERVER_URL=model.url) as app:
+    with Server(
+        tmp_path_factory.mktemp("app"), "server:big", PLANWRITE_SERVER_URL=model.url
+    ) as app:
         yield app
 
 
@@ -41,7 +43,12 @@ def test_it_types_as_a_word_processor_does(app, editor, page):
     editor.choose(editor.button("More"), "Scene break")
     keys.type("Later")
     editor.choose(editor.button("More"), "Heading")
-    assert editor.stored()["paragraphs"] == ["I hit Tom. Tom screamed.", "Run, now 😀!", "* * *", "Later"]
+    assert editor.stored()["paragraphs"] == [
+        "I hit Tom. Tom screamed.",
+        "Run, now 😀!",
+        "* * *",
+        "Later",
+    ]
     editor.go_after("screamed.")
     keys.press("ArrowRight")
     keys.press("Backspace")
@@ -109,7 +116,10 @@ def test_words_move_with_their_sentences(app, editor, page):
     expect(page.locator(".stale").first).to_be_visible()
     editor.button("Keep all").click()
     stored = editor.stored()
-    assert (stored["storyline"], stored["sentences"]) == (["", words[2], words[0]], ["", sentences[2], sentences[0]])
+    assert (stored["storyline"], stored["sentences"]) == (
+        ["", words[2], words[0]],
+        ["", sentences[2], sentences[0]],
+    )
     expect(page.locator(".stale")).to_have_count(0)
 
 
@@ -173,7 +183,9 @@ def test_notes_reach_the_model(app, model, editor, page):
     editor.button("Continue the story").click()
     editor.shows(f"{STORY} Rex hid behind her legs.")
     asked = str(model.requests)
-    assert all(text in asked for text in ("afraid of thunder", "Rex, her dog", "at six", "Tense: past"))
+    assert all(
+        text in asked for text in ("afraid of thunder", "Rex, her dog", "at six", "Tense: past")
+    )
 
 
 def test_a_word_file_comes_in_and_goes_out_and_the_story_is_copied(app, editor, page, context):
@@ -216,7 +228,7 @@ def test_bad_input_is_explained_and_kept(app, editor, page):
     expect(page.locator(".saved")).to_have_text("Not saved yet")
     page.reload()
     editor.shows(STORY + " long" * 50_000)
-    editor.story.focus()
+    editor.focus()
     page.keyboard.press("Control+a")
     page.keyboard.type("Short.")
     assert editor.stored()["paragraphs"] == ["Short."]
@@ -236,7 +248,7 @@ def test_bad_input_is_explained_and_kept(app, editor, page):
 def test_the_bars_stay_in_view_and_never_hide_the_cursor(app, editor, page, width):
     page.set_viewport_size({"width": width, "height": 700})
     editor.paste(app.link, "Long", "\n\n".join([STORY] * 30), AS_IT_IS)
-    editor.story.focus()
+    editor.focus()
     page.keyboard.press("Control+End")
     page.keyboard.type("\n\n\nThe end")
     for name in ("Undo", "Export", "Finish my sentence"):

@@ -36,6 +36,7 @@ def test_from_a_title_to_an_export(server, editor, page):
     suggestions.nth(1).click()
     editor.shows(" ".join([*second[:2], picked]))
 
+    editor.focus()
     page.keyboard.press("Control+Home")
     page.keyboard.type("Oddly, ")
     with page.expect_download() as download:
@@ -58,7 +59,9 @@ def test_turn_by_turn_waits_for_the_writer(server, editor):
 
 
 def test_text_streams_and_stop_keeps_what_is_written(server, editor, page):
-    editor.paste(server.link, "The Long Road", "We set out at dawn. The road was", "Open it as it is")
+    editor.paste(
+        server.link, "The Long Road", "We set out at dawn. The road was", "Open it as it is"
+    )
     editor.go_after("road was")
     editor.choose(editor.button("More"), "Write a paragraph here")
     expect(page.locator(".ghost", has_text="e").first).to_be_visible(timeout=180_000)

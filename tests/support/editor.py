@@ -54,9 +54,12 @@ class Editor:
         url = self.page.url.replace("?draft=", "api/drafts/")
         return self.page.request.get(f"{url}/export/json").json()
 
-    def select(self, text, collapse=False):
+    def focus(self):
         self.story.focus()
-        self.page.wait_for_timeout(60)  # On focus, the editor first restores its own selection.
+        self.page.wait_for_timeout(250)  # For that long, ProseMirror holds on to its selection.
+
+    def select(self, text, collapse=False):
+        self.focus()
         self.story.evaluate(_SELECT, [text, collapse])
 
     def go_after(self, text):

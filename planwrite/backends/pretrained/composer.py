@@ -1,13 +1,17 @@
 """Write prose in a writer's voice, several ways at once, on a model that runs here."""
 
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from planwrite.backends.pretrained.examples import EXAMPLE_NAMES
 from planwrite.backends.prose import answers
-from planwrite.backends.prose.revisions import wanted_length
+from planwrite.backends.prose.answers import NoAnswerError
+from planwrite.backends.prose.revisions import DIALOGUE, kind_of, opening_of, wanted_length
 from planwrite.backends.prose.wording import conversation
 from planwrite.decoding.avoidance import Avoidance
 from planwrite.decoding.grammar import TokenClasses
@@ -15,7 +19,8 @@ from planwrite.decoding.sampling import Candidate, draw, sample, temperature_for
 from planwrite.errors import PlanWriteError
 from planwrite.models.interface import Floats, LanguageModel
 from planwrite.story import Progress, ProseRequest, Sampling, Style
-from planwrite.text.forms import in_dictionary
+from planwrite.text.dialogue import with_speakers_apart
+from planwrite.text.forms import find_keyword, in_dictionary
 from planwrite.text.prose import word_count
 from planwrite.text.sentences import is_closed, sentence_spans
 from planwrite.text.words import STOPWORDS
@@ -28,12 +33,52 @@ _USUAL_SENTENCE_TOKENS = 36
 _MOST_SENTENCE_TOKENS = 90
 _ENDING_PRESSURE = 0.3
 _SUMMARY_TOKENS = 90
-_COOLING = {"revise": 0.7, "summarise": 0.3}
+_COOLING = {"revise": 0.6, "summarise": 0.3}
 """Both must keep to a text."""
 _TOKENS_A_WORD = 2
+_WEIGHT_OF_FLUENCY = 5
 
 
-class Composition:
+def compose(
+    model: LanguageModel,
+    classes: TokenClasses,
+    request: ProseRequest,
+    count: int,
+    sampling: Sampling,
+    progress: Progress,
+) -> list[str]:
+    """Some revisions go a sentence at a time, so that every event stays, and in order."""
+    passage, kind = request.passage, request.kind == "revise" and kind_of(request.instruction)
+    spans = [
+        s
+        for s in sentence_spans(passage)
+        if kind and kind.applies_to and re.search(kind.applies_to, passage[slice(*s)])
+    ]
+    revised, done = "", 0
+    for start, end in spans:
+        sentence, revised = passage[start:end], revised + passage[done:start]
+        keyword = request.keyword if find_keyword(request.keyword, sentence) else ""
+        own = replace(request, passage=sentence, keyword=keyword, already_seen=())
+        own = replace(own, lead_in=opening_of(sentence, kind) if kind else "")
+        shown = partial(_tell_after, progress, revised)
+        with suppress(NoAnswerError):
+            [sentence] = _Composition(model, classes, own, sampling, shown).answers(1)
+        revised, done = revised + sentence, end
+    revised = (
+        with_speakers_apart(revised + passage[done:])
+        if kind is DIALOGUE
+        else revised + passage[done:]
+    )
+    if spans and revised != passage:
+        return [revised]
+    return _Composition(model, classes, request, sampling, progress).answers(count)
+
+
+def _tell_after(progress: Progress, before: str, text: str) -> None:
+    progress(before + text)
+
+
+class _Composition:
     """One request. Its candidates are drawn in rounds, each hotter, until enough are fit."""
 
     def __init__(
@@ -120,24 +165,28 @@ class Composition:
         length = wanted_length(request.passage, request.instruction) or 0
         budget = _TOKENS_A_WORD * max(length, word_count(request.passage)) + _SUMMARY_TOKENS // 2
         known = request.passage + request.instruction
-        texts = dict.fromkeys(
-            map(answers.without_note, self._whole(budget, _CANDIDATES, round_number))
-        )
+        drawn = self._whole(budget, _CANDIDATES, round_number)
+        fluency = {answers.without_note(text): own for text, own in drawn}
         fit = (
             text
-            for text in texts
+            for text in fluency
             if answers.is_revision(request, text)
             and text not in found
             and all(name in known or name not in text for name in EXAMPLE_NAMES)
         )
-        return iter(sorted(fit, key=lambda text: answers.faults_of_revision(request, text)))
+
+        def demerit(text: str) -> float:
+            return answers.faults_of_revision(request, text) - _WEIGHT_OF_FLUENCY * fluency[text]
+
+        return iter(sorted(fit, key=demerit))
 
     def _summary(self) -> str:
-        [text] = self._whole(_SUMMARY_TOKENS, 1, 0)
+        [(text, _)] = self._whole(_SUMMARY_TOKENS, 1, 0)
         ends = [end for start, end in sentence_spans(text) if is_closed(text[start:end])]
         return " ".join(text[: max(ends, default=0)].split())
 
-    def _whole(self, budget: int, rows: int, round_number: int) -> list[str]:
+    def _whole(self, budget: int, rows: int, round_number: int) -> list[tuple[str, float]]:
+        """Whole answers, each with its fluency."""
         classes = self._classes
 
         def restrict(candidate: Candidate, scores: Floats) -> None:
@@ -150,7 +199,10 @@ class Composition:
         drawn = self._draw(prompt, rows, round_number, restrict, is_over, lambda c: c.text)
         is_cut_usable = self._request.kind == "summarise"
         ended = (c for c in drawn if is_cut_usable or c.tokens[-1] in classes.end)
-        return [answers.tidied(candidate.text).strip() for candidate in ended]
+        return [
+            (answers.tidied(self._request.lead_in + candidate.text).strip(), candidate.fluency)
+            for candidate in ended
+        ]
 
     def _draw(
         self,

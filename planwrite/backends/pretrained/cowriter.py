@@ -7,7 +7,7 @@ import numpy as np
 
 from planwrite.backends.imagining.cowriter import ImaginingCoWriter, Order
 from planwrite.backends.imagining.task import SceneTask, Task, Telling
-from planwrite.backends.pretrained.composer import Composition
+from planwrite.backends.pretrained.composer import compose
 from planwrite.backends.pretrained.critic import best_first, critic_for
 from planwrite.backends.pretrained.examples import EXAMPLE_NAMES, EXAMPLE_SENTENCES
 from planwrite.backends.pretrained.prompts import Prompt
@@ -35,7 +35,7 @@ class PretrainedCoWriter(ImaginingCoWriter):
     def compose(
         self, request: ProseRequest, count: int, sampling: Sampling, progress: Progress
     ) -> list[str]:
-        return Composition(self._model, self._classes, request, sampling, progress).answers(count)
+        return compose(self._model, self._classes, request, count, sampling, progress)
 
     @memory_errors_explained()
     def _drafts(self, order: Order, progress: Progress) -> list[Telling]:

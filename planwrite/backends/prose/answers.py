@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from planwrite.backends.prose.revisions import DIALOGUE, usual_growth, wanted_length
+from planwrite.backends.prose.revisions import DIALOGUE, kind_of, wanted_length
 from planwrite.decoding.brief import Brief
 from planwrite.errors import PlanWriteError
 from planwrite.story import ProseRequest
@@ -22,6 +22,10 @@ _ECHO = 0.7
 _TIMID = 0.8
 _REPORT_IN_QUOTES = re.compile(r'(?:^|\s)["“][^"“”]*\b(?:told|asked) (?:him|her|me|them)\b')
 _NOTE = re.compile(r"\n\(?Note:.*|\s\(\d+ words\)$", re.DOTALL)
+
+
+class NoAnswerError(PlanWriteError):
+    pass
 
 
 def tidied(answer: str) -> str:
@@ -73,34 +77,32 @@ def is_revision(request: ProseRequest, answer: str) -> bool:
     is_whole = is_closed(answer) or not is_closed(request.passage)
     is_balanced = has_open_quote(request.passage) or not has_open_quote(answer)
     is_changed = answer.strip() not in ("", request.passage, *request.already_seen)
-    is_mute = DIALOGUE.is_asked_by(request.instruction) and not has_speech(answer)
-    return is_whole and is_balanced and is_changed and not is_mute
+    # Putting narration in quotation marks does not make it speech.
+    is_spoken = has_speech(answer) and not _REPORT_IN_QUOTES.search(answer)
+    is_as_asked = is_spoken or kind_of(request.instruction) is not DIALOGUE
+    sentences = split_sentences(answer)
+    repeats = any(sentences.count(s) > max(1, request.passage.count(s)) for s in sentences)
+    return is_whole and is_balanced and is_changed and is_as_asked and not repeats
 
 
 def faults_of_revision(request: ProseRequest, answer: str) -> float:
     """Lower is better: it has the length asked for, the same people, and the same matter."""
     old, length = request.passage, wanted_length(request.passage, request.instruction)
-    drift = abs(
-        math.log(
-            max(1, word_count(answer))
-            / (length or usual_growth(request.instruction) * word_count(old))
-        )
-    )
+    growth = kind.growth if (kind := kind_of(request.instruction)) else 1
+    drift = abs(math.log(max(1, word_count(answer)) / (length or growth * word_count(old))))
     people, now = set(names_in(old)), set(names_in(answer))
     matter = meanings(old)
     lost = len(matter - meanings(answer)) / max(1, len(matter))
-    # Putting narration in quotation marks does not make it speech.
-    is_retold = DIALOGUE.is_asked_by(request.instruction) and bool(_REPORT_IN_QUOTES.search(answer))
     is_timid = not length and similarity(old, answer) > _TIMID
     miscast = len(people ^ now) + (_is_first_person(old) != _is_first_person(answer))
-    return (3 if length else 1) * drift + 0.5 * miscast + 2 * lost + 2 * is_retold + is_timid
+    return (3 if length else 1) * drift + 0.5 * miscast + 2 * lost + is_timid
 
 
 def _is_first_person(text: str) -> bool:
     return bool({"i", "my", "me", "we"}.intersection(words(text)))
 
 
-def failure(model: str, request: ProseRequest) -> PlanWriteError:
+def failure(model: str, request: ProseRequest) -> NoAnswerError:
     what = {
         "complete": "finish that sentence",
         "continue": "write a whole, new sentence there",
@@ -108,4 +110,4 @@ def failure(model: str, request: ProseRequest) -> PlanWriteError:
         "summarise": "sum up that scene",
     }[request.kind]
     fewer = ", or fewer words to avoid" if request.style.avoid else ""
-    return PlanWriteError(f"{model} could not {what}. Try again, or try another model{fewer}.")
+    return NoAnswerError(f"{model} could not {what}. Try again, or try another model{fewer}.")

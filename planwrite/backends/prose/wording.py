@@ -40,7 +40,7 @@ def conversation(request: ProseRequest) -> Conversation:
         shown = examples_for(request.instruction)
         examples = [(_revision(old, how), _spaced(new)) for old, how, new in shown]
         asked = _revision(request.passage, request.instruction, request.keyword)
-        return Conversation(_REVISING, [*examples, (asked, "")])
+        return Conversation(_REVISING, [*examples, (asked, request.lead_in)])
     # What changes from one request to the next stands last, so that the cache stays good.
     notes = heading(request.title, request.style) | {"Earlier": " ".join(request.summaries)}
     exchanges = []
