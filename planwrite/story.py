@@ -269,6 +269,7 @@ class ProseRequest:
     after: str = ""
     part: str = ""
     """What the outline says happens here."""
+    next_part: str = ""
     keyword: str = ""
     """A word that the answer should have."""
     instruction: str = ""

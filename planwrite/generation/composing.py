@@ -73,12 +73,14 @@ def _going_on(draft: Draft, step: Step, own: Slot, summaries: Summaries, part: s
     )
     if not (room := _room(draft, step, own, cursor)):
         return request
+    later = draft.beats[draft.beats.index(own.beat) + 1 :]
     has_enough = room.written >= room.least and not is_open
     return replace(
         request,
         words=room.wanted,
         words_left=max(1, room.wanted - room.written),
-        ends_story=is_scene and own.beat is draft.beats[-1],
+        next_part="".join(beat.cue for beat in later[:1]) if part else "",
+        ends_story=is_scene and not later,
         may_end_with="" if not has_enough else "scene" if is_scene else "paragraph",
     )
 

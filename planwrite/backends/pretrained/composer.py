@@ -36,6 +36,7 @@ _SUMMARY_TOKENS = 90
 _COOLING = {"revise": 0.6, "summarise": 0.3}
 """Both must keep to a text."""
 _TOKENS_A_WORD = 2
+_WEIGHT_OF_A_TIC = 0.5
 _WEIGHT_OF_FLUENCY = 5
 
 
@@ -154,7 +155,11 @@ class _Composition:
         if 2 * sum(map(has_ended, candidates)) >= len(candidates):
             yield ""
             return
-        for candidate in sorted(candidates, key=lambda each: -each.fluency):
+
+        def demerit(candidate: Candidate) -> float:
+            return _WEIGHT_OF_A_TIC * answers.tics(request, new(candidate)) - candidate.fluency
+
+        for candidate in sorted(candidates, key=demerit):
             if not has_ended(candidate) and (end := end_of(candidate)):
                 text = answers.tidied(new(candidate)[:end])
                 if "\ufffd" not in text and answers.is_new(request, text, found):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from planwrite.backends.prose.revisions import DIALOGUE, kind_of, wanted_length
@@ -14,7 +15,7 @@ from planwrite.text.names import names_in
 from planwrite.text.prose import word_count
 from planwrite.text.quotations import has_open_quote, may_take_speech_tag
 from planwrite.text.sentences import is_closed, one_line, sentence_spans, split_sentences
-from planwrite.text.words import ngrams, similarity, words
+from planwrite.text.words import STOPWORDS, cased_words, ngrams, similarity, words
 
 _WORDS_OF_A_TAG = 4
 _LONGEST_SHARED_PHRASE = 5
@@ -71,6 +72,16 @@ def is_new(request: ProseRequest, answer: str, siblings: Iterable[str]) -> bool:
     phrases = set(ngrams(words(nearby), _LONGEST_SHARED_PHRASE + 1))
     repeats = phrases.intersection(ngrams(words(answer), _LONGEST_SHARED_PHRASE + 1))
     return not repeats and all(similarity(answer, other) < _ECHO for other in others)
+
+
+def tics(request: ProseRequest, answer: str) -> int:
+    """How many of its pairs of words the text nearby has worn out, such as "her voice"."""
+    nearby = Counter(ngrams(cased_words(f"{request.earlier} {request.lead_in}"), 2))
+    pairs = (pair for pair in ngrams(cased_words(answer), 2) if pair[1].islower())
+    return sum(
+        nearby[pair] > 1 and pair[1] not in (*STOPWORDS, "asked") and pair[0] != "the"
+        for pair in pairs
+    )
 
 
 def is_revision(request: ProseRequest, answer: str) -> bool:

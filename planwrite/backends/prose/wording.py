@@ -9,9 +9,10 @@ from planwrite.story import ProseRequest
 
 _WRITING = (
     "You are the author of a story. You write plainly and concretely, in the same voice, tense and "
-    "person from the first page to the last. You tell what people do and say, one thing after "
-    "another, and each speaker gets a new paragraph. You never contradict the notes or anything "
-    "that has happened, and you never explain what the story means."
+    "person from the first page to the last. You tell what people do, see and say, one thing after "
+    "another. Speech is short, with a bare tag such as 'she said', and each speaker gets a new "
+    "paragraph. You do not name feelings, or describe voices, eyes and faces. You never contradict "
+    "the notes or anything that has happened, and you never explain what the story means."
 )
 _REVISING = (
     "You are a careful editor of fiction. You rewrite a passage as the author asks. The same "
@@ -68,8 +69,11 @@ def _going_on(request: ProseRequest) -> str:
         asks += [f"Use about {request.words} words."] * request.ends_story
         return " ".join(asks)
     which = "last" if request.ends_story else "next" if request.earlier else "first"
-    asks = [f"Write the {which} scene, in about {request.words} words, with action and speech."]
-    asks.append(f"This is all that happens in it: {request.part}")
+    asks = [f"Write the {which} scene, in about {request.words} words: {request.part}"]
+    asks.append("Tell only that, slowly, moment by moment, in one place, and with nobody else.")
+    asks += [f"Do not tell yet what the scene after it will: {request.next_part}"] * bool(
+        request.next_part
+    )
     return " ".join(asks)
 
 
