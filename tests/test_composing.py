@@ -9,7 +9,7 @@ from support.model_servers import ScriptedServer
 
 from planwrite import PlanWriteError
 from planwrite.backends.prose.answers import sentence_end
-from planwrite.backends.prose.revisions import wanted_length
+from planwrite.backends.prose.revisions import DIALOGUE, opening_of, wanted_length
 from planwrite.backends.registry import load_cowriter
 from planwrite.drafts.actions import Configure, Generate, OnField, Pick, SetLength, TypeText
 from planwrite.drafts.card import card_of
@@ -52,6 +52,15 @@ def test_a_sentence_goes_in_at_the_cursor_and_leads_up_to_what_follows(desk):
     )
 
 
+def test_a_sentence_that_was_undone_is_not_asked_for_again(desk):
+    desk.paste("Mira rowed home.")
+    desk.ask_at("sentence", "home.")
+    undone = desk.texts[1]
+    desk.control("undo")
+    desk.ask_at("sentence", "home.")
+    assert desk.last_place.already_seen == (undone,)
+
+
 def test_a_paragraph_is_one_step_to_undo_and_each_speaker_gets_a_line(desk):
     desk.paste("Mira rowed home.")
     desk.writer.answers = ['"Who is it?" Owen asked.', ' "Me," said Mira.']
@@ -81,10 +90,14 @@ def test_scenes_from_an_outline_give_each_speaker_a_paragraph(desk):
 
 
 def test_a_writer_who_types_on_is_only_offered_the_ending(desk):
-    desk.paste("She opened the")
+    desk.start(outline="She goes in.")
+    desk.press("She opened the")
     desk.writer.answers, desk.writer.meanwhile = [" door."], lambda _: desk.press(" gate.")
     desk.ask_at("complete", "the")
-    assert (desk.texts, desk.offered(0)) == (["She opened the gate."], ["She opened the door."])
+    assert (desk.draft.paragraphs, desk.offered(0)) == (
+        ["She opened the gate."],
+        ["She opened the door."],
+    )
 
 
 def test_a_revision_is_shown_as_a_difference_until_it_is_accepted(desk):
@@ -246,11 +259,30 @@ def test_a_length_is_worked_out_for_the_model(asked, words):
     assert wanted_length("one two three four five six seven eight nine ten", asked) == words
 
 
+@pytest.mark.parametrize(
+    ("sentence", "opening"),
+    [
+        ("Then Mira asked Owen why he was late.", "Then Mira asked Owen,"),
+        ("He told how it sank.", "He said,"),
+        ('"Go," he said again.', ""),
+    ],
+)
+def test_dialogue_keeps_its_speaker(sentence, opening):
+    assert opening_of(sentence, DIALOGUE) == opening
+
+
 def test_a_real_model_finishes_a_word_and_keeps_off_words_to_avoid(small_writer):
     lead_in = "It was raining hard, so Mira opened her umbre"
     request = ProseRequest("complete", "Rain", Style(avoid=("and",)), lead_in=lead_in)
     [text] = small_writer.compose(request, 1, Sampling(1), lambda _: None)
     assert (text[:3], is_closed(text), " and " in text) == ("lla", True, False)
+
+
+def test_a_real_model_leaves_the_narration_when_it_makes_dialogue(small_writer):
+    passage = "It was raining. Mira told him to go home."
+    request = ProseRequest("revise", "Rain", passage=passage, instruction="as dialogue")
+    [text] = small_writer.compose(request, 1, Sampling(1), lambda _: None)
+    assert text.startswith('It was raining. Mira told him, "')
 
 
 def test_a_server_finishes_the_very_sentence_and_users_text_stays_text(monkeypatch):

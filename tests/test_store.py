@@ -132,6 +132,20 @@ def test_a_released_database_opens_whole(blank_location, dump):
             assert len(transaction.ledger.entries(ERASED_GUEST, ERASED_RATER)) == 2
             assert transaction.raters.add(study_id, "token").pseudonym == "r003"
         assert execute(blank_location, "SELECT counted FROM reopenings") == [(1,)]
+    if dump.stem >= "0006":
+        desk.id = library.search(desk.database, "rowed", guest.id)[0][0].id
+        assert desk.draft.paragraphs == [
+            "Ines rowed home. Then it rained 1 times.",
+            "* * *",
+            "It was late.",
+        ]
+        assert (("late", "i") in desk.draft.manuscript.runs(), desk.draft.style.notes) == (
+            True,
+            "It is June.",
+        )
+        assert execute(blank_location, "SELECT outcome FROM suggestions") == [("taken",)]
+        desk.control("undo")
+        assert desk.texts[0] == "Mira rowed home."
 
 
 def guest_names(transaction):

@@ -107,7 +107,7 @@ function build(session: Session, root: HTMLElement, paper: HTMLElement, signal: 
   });
   // Streamlit would take a typed "r" or "c" for one of its shortcuts.
   for (const type of ["keydown", "keyup"]) {
-    paper.addEventListener(type, (event) => {
+    root.addEventListener(type, (event) => {
       const { ctrlKey, metaKey } = event as KeyboardEvent;
       if (!ctrlKey && !metaKey) event.stopPropagation();
     });

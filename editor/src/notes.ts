@@ -139,7 +139,7 @@ function summariesView(session: Session): View {
       root: element("div", {}, opening, text.root),
       leave: text.save,
       update(scene: Scene, index: number) {
-        opening.textContent = `${scene.opening}…`;
+        opening.textContent = scene.opening;
         text.input.ariaLabel = `Summary ${index + 1}`;
         // An emptied correction gives way to the model's summary, but not under the writer's hands.
         if (text.input.value || !text.input.matches(":focus")) text.show(scene.summary);

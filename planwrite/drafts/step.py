@@ -1,5 +1,6 @@
 """One thing that the model is asked to do for a draft. Jobs store it as its fields."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,6 +30,11 @@ class Step:
     @property
     def follows_plan(self) -> bool:
         return self.kind in ("plan", "write")
+
+    def turned_down(self, seen: Mapping[str, list[str]]) -> list[str]:
+        """A sentence that was undone or deleted is not to be written again."""
+        gone = seen.get("", []) if self.kind in ("continue", "scene") else []
+        return [*gone, *seen.get(self.target, [])]
 
     def may_replace(self, draft: Draft) -> bool:
         if self.suggestions or not draft.has(self.target):

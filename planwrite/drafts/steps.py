@@ -91,13 +91,13 @@ def writes_prose(draft: Draft) -> bool:
 def _from_the_cursor(draft: Draft, request: Request, target: str, cursor: int | None) -> list[Step]:
     slots, backend = layout(draft.beats), describe(draft.model)
     cursor = slot_of(draft.beats, draft.locate(target)[1].id).end if cursor is None else cursor
-    reached = [slot for slot in slots if slot.start < cursor or slot.end == cursor]
-    waiting = [slot for slot in reached if slot.start == cursor and slot.beat.cue]
-    own = (waiting or reached[-1:] or slots)[0]
+    begun = [slot for slot in slots if slot.sentence.text and slot.start < cursor][-1:]
+    waiting = [slot for slot in slots if slot.start == slot.end == cursor]
+    is_in_it = begun and (request == "complete" or cursor <= begun[0].end)
+    own = (begun if is_in_it else waiting or begun or slots)[0]
     if request != "complete":
         cursor = max(cursor, own.end)
-        following = [slot for slot in slots[slots.index(own) :] if slot.end > own.end][:1]
-        for slot in (own, *following):
+        for slot in slots[slots.index(own) :][:2]:
             if draft.traits.has_keywords and slot.beat.cue and not slot.sentence.text:
                 return _writing(draft, [slot.sentence])
     if request == "sentence" and not backend.composes:

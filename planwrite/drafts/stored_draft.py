@@ -126,11 +126,11 @@ class StoredDraft:
             fresh = offer.reason != "earlier"
             self.transaction.offers.add(self.id, offer.target, document, fresh)
 
-    def texts_seen(self, **having: object) -> defaultdict[str, list[str]]:
-        """For each field, the texts that it has held or been offered."""
-        seen = defaultdict(list)
-        for offer in map(read_offer, self.offers(**having)):
-            seen[offer.target].append(offer.version.text)
+    def texts_seen(self) -> defaultdict[str, list[str]]:
+        """For each field, the texts that it has held or been offered. Under "", those now gone."""
+        seen, ids = defaultdict(list), {own.id for slot in self.draft.slots for own in slot}
+        for offer in map(read_offer, self.offers()):
+            seen[offer.target if offer.target in ids else ""].append(offer.version.text)
         return seen
 
     def queue(self, steps: Iterable[Step], *, background: bool = False) -> None:

@@ -44,7 +44,7 @@ def request_for(
         request = request_at(draft, own.start, own.start, summaries, part)
         after, turned_down = text_after(draft, own.end), filter(None, [*seen, own.sentence.text])
         return replace(request, after=after, stays_in_paragraph=True, already_seen=(*turned_down,))
-    return _going_on(draft, step, own, summaries, part)
+    return replace(_going_on(draft, step, own, summaries, part), already_seen=tuple(seen))
 
 
 def scene_of(draft: Draft, step: Step) -> Scene:

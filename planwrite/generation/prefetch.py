@@ -114,7 +114,7 @@ def _prepare(
             trial = Draft.from_document(draft.to_document())
             steps = steps_for(trial, request, target)
             for index, step in enumerate(steps):
-                texts = seen.get(step.target, [])
+                texts = step.turned_down(seen)
                 deliver(
                     trial, step, generate(trial, steps[index:], texts, writer, progress, summaries)
                 )

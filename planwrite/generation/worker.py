@@ -185,7 +185,7 @@ class Worker:
         while True:
             with self._database.transaction(reading=True) as transaction:
                 stored = StoredDraft(transaction, transaction.drafts.get(job.draft_id))
-                seen = stored.texts_seen(target=steps[0].target)[steps[0].target]
+                seen = steps[0].turned_down(stored.texts_seen())
                 summaries = stored.summaries()
             if not steps[0].is_wanted(stored.draft):
                 return []

@@ -91,7 +91,7 @@ def from_drafts(system: str, drafts: Sequence[Draft]) -> Batch:
     origin = "written in PlanWrite"
     stories = [StoryRecord(system, d.title, text_of(d), origin, plan=plan_of(d)) for d in drafts]
     for draft in drafts:
-        if not draft.is_written:
+        if not draft.paragraphs or any(beat.cue and not all(beat.texts) for beat in draft.beats):
             raise PlanWriteError(
                 f"The draft {draft.title!r} has unwritten sentences. Finish it, or leave it out."
             )

@@ -69,13 +69,14 @@ class Styled:
         return [(self.text[slice(*run.span())], run[1]) for run in _SAME_LOOK.finditer(self.looks)]
 
     def paragraphs(self) -> Iterator[tuple[str, "Styled"]]:
-        """The kind and the content of each."""
+        """The kind and the content of each. A scene break with anything in it is prose."""
         for found in re.finditer("\n.*", self.text):
-            yield self.looks[found.start()], self[found.start() + 1 : found.end()]
+            kind, content = self.looks[found.start()], self[found.start() + 1 : found.end()]
+            yield PROSE if kind == SCENE_BREAK and content else kind, content
 
 
 def paragraph(kind: str, runs: Iterable[tuple[str, str]]) -> Styled:
-    """From runs of text that came from outside. A scene break with words in it is prose."""
+    """From runs of text that came from outside."""
     texts = ((_NOT_TEXT.sub("", _NEW_LINE.sub(LINE_BREAK, text)), look) for text, look in runs)
     content = Styled.join(Styled(text, look * len(text)) for text, look in texts)
-    return Styled("\n", PROSE if kind == SCENE_BREAK and content else kind) + content
+    return Styled("\n", kind) + content
