@@ -57,11 +57,13 @@ _QUESTIONS = {
     "revisions": (
         ("right",),
         "An author asked for a passage to be revised. RIGHT is 1 if the revision does what was "
-        "asked, keeps what happens and who is there, and joins the text around it. Otherwise it is 0.",
+        "asked, keeps what happens and who is there, and joins the text around it. "
+        "Otherwise it is 0.",
     ),
     "facts": (
         ("respected",),
-        "A fact holds in a story. Much later, the words in [[ ]] were added. RESPECTED is 1 if they "
+        "A fact holds in a story. Much later, the words in [[ ]] were added. "
+        "RESPECTED is 1 if they "
         "agree with the fact. It is 0 if they contradict it, or could only be written by someone "
         "who did not know it.",
     ),

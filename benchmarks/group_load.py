@@ -67,9 +67,9 @@ def run(server: LiveServer, minutes: float) -> dict[str, Any]:
     study_id, link = open_simulated_study(server.database, 2_000)
     writers = guests.admit(server.database, [f"Writer {n}" for n in range(WRITERS)])
     people, token = People(server, PAUSE_SECONDS, with_tabs=True), writers[0].token or ""
-    server.ask("model", guest=token)
+    server.ask("model", secret=token)
     with server.page_open("", "", token):
-        while (stage := server.ask("model", guest=token)["stage"]) != "ready":
+        while (stage := server.ask("model", secret=token)["stage"]) != "ready":
             if stage == "failed":
                 sys.exit("The model did not load.")
             time.sleep(1)

@@ -38,7 +38,7 @@ def run(server: LiveServer, kills: int) -> dict[str, Any]:
                 if random.random() < _WHILE_STARTING:
                     time.sleep(random.uniform(0, 2))
                 else:
-                    server.ask("model", guest=writers[0].token or "")
+                    server.ask("model", secret=writers[0].token or "")
                     time.sleep(random.uniform(0, 7))
                 server.kill()
                 server.start()

@@ -12,6 +12,7 @@ import secrets
 import shutil
 import sqlite3
 import time
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from statistics import median, quantiles
@@ -60,19 +61,21 @@ def manuscript(tales: Path, words: int, skip: int = 0) -> Draft:
 
 
 def opening(page: Page, server: LiveServer, draft_id: str) -> dict[str, float]:
-    def shown() -> None:
+    def until_shown(open_it: Callable[[], object]) -> float:
+        began = time.perf_counter()
+        open_it()
         page.wait_for_function(_UNTIL_SHOWN)
         page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        return time.perf_counter() - began
 
     from_library, from_address = [], []
     for _ in range(_REPEATS):
-        url = f"{server.url}/?draft={draft_id}"
-        from_address.append(seconds(lambda: (page.goto(url), shown())))  # noqa: B023
+        from_address.append(until_shown(lambda: page.goto(f"{server.url}/?draft={draft_id}")))
         page.get_by_role("link", name="Library").click()
-        button = page.locator(f".st-key-open-{draft_id} button")
-        button.hover()
+        page.locator(f".st-key-open-{draft_id} button").hover()
         page.wait_for_timeout(1000)
-        from_library.append(seconds(lambda: (page.mouse.down(), page.mouse.up(), shown())))
+        page.mouse.down()
+        from_library.append(until_shown(page.mouse.up))
     return {
         "open_from_library_s": median(from_library),
         "open_from_address_s": median(from_address),
@@ -125,7 +128,7 @@ def _size(file: Path) -> int:
 
 
 def continuations(model: BatchedModel, tales: Path, words: int) -> dict[str, float]:
-    """With nothing of the draft read yet, and then for the next sentence. Each scene has a summary."""
+    """With nothing read yet, and then for the next sentence. Openings stand in for summaries."""
     writer, cold, warm = PretrainedCoWriter(model), list[float](), list[float]()
     for skip in range(_REPEATS):
         draft = manuscript(tales, words, 50 * skip)

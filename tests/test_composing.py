@@ -158,7 +158,7 @@ def test_the_log_says_what_became_of_each_suggestion(desk):
 
 @pytest.mark.parametrize("ends_early", [True, False])
 @pytest.mark.parametrize(
-    ("schema", "words"), [("outline", 1000), ("outline", 150), ("direct", 400)]
+    ("schema", "words"), [("outline", 1000), ("outline", 150), ("outline", 2000), ("direct", 400)]
 )
 def test_a_story_has_about_the_words_asked_for(schema, words, ends_early):
     writer = RecordingWriter()
@@ -166,7 +166,20 @@ def test_a_story_has_about_the_words_asked_for(schema, words, ends_early):
     story = write_whole(new_draft("A Walk", schema, words=words), writer)
     assert abs(len(" ".join(story.paragraphs).split()) - words) <= 0.1 * words
     assert all(story.sentences)
+    assert schema == "direct" or len(story.outline) == max(3, round(words / 125))
     assert len(story.paragraphs) == max(1, len(story.outline))
+
+
+@pytest.mark.parametrize("schema", ["outline", "direct"])
+def test_a_story_that_the_writer_began_is_still_written_to_its_length(desk, schema):
+    desk.start(schema=schema, words=300)
+    desk.press("Ana packed.", 1)
+    assert desk.view["draft"]["fallsShort"]
+    desk.ask("finish")
+    assert (len(desk.draft.paragraphs[0].split()) > 50, desk.view["draft"]["fallsShort"]) == (
+        True,
+        False,
+    )
 
 
 def test_a_part_can_be_given_a_length_and_a_stopped_scene_goes_on(desk):
@@ -228,7 +241,9 @@ def test_a_changed_part_of_a_manuscript_is_written_again_whole(desk):
     desk.ask("finish")
     old = desk.draft.paragraphs
     desk.type_cue(0, "It snows.")
-    desk.ask("refresh")
+    desk.act(Generate("refresh"))
+    assert desk.draft.paragraphs == old
+    desk.work()
     new = desk.draft.paragraphs
     assert (new[0] != old[0], new[1:], desk.last_place.part) == (True, old[1:], "It snows.")
     desk.type_cue(1, "It thaws.")

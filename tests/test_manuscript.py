@@ -9,7 +9,7 @@ from support.storage import RELEASED, execute, load_released
 
 from planwrite import PlanWriteError
 from planwrite.drafts import library
-from planwrite.drafts.actions import Edit, Move, OnField, Rename, TypeText
+from planwrite.drafts.actions import Control, Edit, Move, OnField, Pick, Rename, TypeText
 from planwrite.drafts.card import frame
 from planwrite.drafts.importing import pasted_draft
 from planwrite.drafts.page_text import Paragraph, Rewrite, TextChangedError
@@ -17,10 +17,13 @@ from planwrite.drafts.retyping import retype
 from planwrite.drafts.starting import new_draft, new_style
 from planwrite.store.database import Database
 from planwrite.store.history import difference, patched
-from planwrite.text.differences import merge
+from planwrite.text.merging import merge
 from planwrite.text.styled import Styled
 
-STORY = 'Mira rowed home. It was late.\n\n"Who is there?" Owen asked.\n\n"Only me."\n\n* * *\n\nThey slept.'
+STORY = (
+    'Mira rowed home. It was late.\n\n"Who is there?" Owen asked.\n\n"Only me."\n\n'
+    "* * *\n\nThey slept."
+)
 PIECES = [
     "He",
     "ran",
@@ -173,17 +176,67 @@ def test_an_edit_to_a_text_that_has_changed_must_bring_its_own(desk):
 )
 def test_merging_loses_neither_side(ours, theirs, merged, displaced):
     result = merge(*map(Styled, ("A dog sat. It slept.", ours, theirs)))
-    assert (result.text.text, [text for _, text in result.displaced]) == (merged, displaced)
+    assert (result.text.text, [text for text, _ in result.displaced]) == (merged, displaced)
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "merged", "displaced"),
+    [
+        ("Late. She", "Late. She ran", "Late. She hid. She", "Late. She hid. She ran", []),
+        (
+            "Go. The cat sat.",
+            "Go. The cat ran.",
+            "Go. The dog hid. The cat sat.",
+            "Go. The dog hid. The cat ran.",
+            [],
+        ),
+        (
+            "To the riv",
+            "To the river bank",
+            "To the river we went.",
+            "To the river bank",
+            ["To the river we went."],
+        ),
+        (
+            "We ran far away from here.\nIt rained.",
+            "We ran far away from here.\nIt snowed.",
+            "It rained.\nWe ran far away from here.",
+            "We ran far away from here.\nIt snowed.",
+            [""],
+        ),
+    ],
+)
+def test_merging_goes_by_the_sentence(base, ours, theirs, merged, displaced):
+    result = merge(*map(Styled, (base, ours, theirs)), len(ours))
+    assert (result.text.text, [text for text, _ in result.displaced]) == (merged, displaced)
+
+
+def test_a_sentence_edited_there_and_deleted_here_comes_back_beside_its_neighbour(desk):
+    desk.paste("It was late. Rain fell hard. Nobody came.")
+    seen = desk.draft.manuscript
+    desk.type(1, "Rain fell softly.")
+    desk.edit(14, 30, "", seen=seen)
+    desk.act(Pick(desk.view["draft"]["offers"][0]["id"]))
+    assert desk.texts == ["It was late.", "Rain fell softly.", "Nobody came."]
+
+
+def test_an_undo_that_means_other_typing_does_nothing(desk):
+    desk.paste("One.")
+    desk.type(0, "Two.", "saved")
+    for burst, text in (("refused", "Two."), ("saved", "One.")):
+        desk.act(Control("undo", burst))
+        assert desk.texts == [text]
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 11), st.integers(0, 3)), max_size=6))
 def test_no_word_that_either_side_typed_is_lost(typed):
-    base = "One two three. Four five six. Seven eight nine.\nTen eleven twelve.".split(" ")
+    text = "One two three. Four five six. Seven eight nine.\nTen eleven twelve."
+    base = text.split(" ")
     sides = {True: list(base), False: list(base)}
     for number, (is_ours, at, length) in enumerate(typed):
         sides[is_ours][at : at + length] = [f"new{number}"]
     result = merge(*(Styled(" ".join(words)) for words in (base, sides[True], sides[False])))
-    elsewhere = " ".join(text for _, text in result.displaced)
+    elsewhere = " ".join(text for text, _ in result.displaced)
     assert all(word in result.text.text for word in sides[True] if word.startswith("new"))
     assert all(
         word in result.text.text + elsewhere for word in sides[False] if word.startswith("new")

@@ -26,9 +26,7 @@ from planwrite.text.styled import Styled, paragraph
 
 CASES = Path(__file__).parent / "cases"
 TALES = Path(__file__).parents[2] / "shared" / "data" / "open_stories"
-WORDS = (
-    "the ferry Mira Owen’s didn't rowed café 3.5 $4 a_b * # <b> & [x] — 😀 Dr. home late".split()
-)
+WORDS = "the ferry Mira Owen’s didn't rowed café 3.5 $4 a_b * # <b> & [x] — 😀 Dr. home late"
 
 
 def by_way_of(draft, extension, **options):
@@ -59,7 +57,7 @@ def story_of(seed):
     while words < 3000:
         runs = []
         for _ in range(chance.randint(1, 4)):
-            said = f"Then {' '.join(chance.choices(WORDS, k=chance.randint(2, 12)))}"
+            said = f"Then {' '.join(chance.choices(WORDS.split(), k=chance.randint(2, 12)))}"
             speech = chance.choice(["", "", '""', "“”"])
             runs += [
                 (speech[:1], " "),
@@ -138,6 +136,12 @@ def test_plain_text_as_people_save_it(content, title, paragraphs):
     assert (draft.title, draft.paragraphs) == (title, paragraphs)
 
 
+@pytest.mark.parametrize("line", ["#", "---", "***"])
+def test_a_scene_break_in_markdown_needs_no_empty_lines(line):
+    draft = imported_draft(Upload("a.md", f"Title\n=====\n\nIt sank.\n{line}\nWe swam.".encode()))
+    assert (draft.title, draft.paragraphs) == ("Title", ["It sank.", "* * *", "We swam."])
+
+
 def test_a_word_file_keeps_styled_italics_tracked_insertions_and_tables():
     document = docx.Document()
     first = document.add_paragraph("She was ")
@@ -146,10 +150,14 @@ def test_a_word_file_keeps_styled_italics_tracked_insertions_and_tables():
     tracked = inserted.makeelement(inserted.tag.replace("}r", "}ins"))
     inserted.addprevious(tracked)
     tracked.append(inserted)
+    field = first.add_run(" See above.")._r
+    wrapper = field.makeelement(field.tag.replace("}r", "}fldSimple"))
+    field.addprevious(wrapper)
+    wrapper.append(field)
     document.add_table(1, 1).cell(0, 0).text = "A letter."
     document.save(file := io.BytesIO())
     draft = imported_draft(Upload("Late.docx", file.getvalue()))
-    assert Export(draft).as_markdown() == "# Late\n\nShe was *very* late.\n\nA letter.\n"
+    assert Export(draft).as_markdown() == "# Late\n\nShe was *very* late. See above.\n\nA letter.\n"
 
 
 def bomb():

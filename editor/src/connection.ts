@@ -15,6 +15,8 @@ export interface Surroundings {
   storageKey: string;
   store: () => Storage;
   newId: () => string;
+  /** The keys of outboxes that other tabs still look after. */
+  inUse: string[];
   /** Called after each exchange. `refusal` is why the server would not take that action. */
   onAnswer: (action?: Action, refusal?: string) => void;
 }
@@ -37,7 +39,8 @@ export class Connection {
   constructor(around: Surroundings) {
     this.#around = around;
     const own = new Outbox(around.storageKey + around.newId(), around.store);
-    this.#outboxes = [...Outbox.leftovers(around.storageKey, around.store), own];
+    const left = Outbox.leftovers(around.storageKey, around.store);
+    this.#outboxes = [...left.filter(({ key }) => !around.inUse.includes(key)), own];
   }
 
   get #outbox(): Outbox | undefined {
@@ -63,12 +66,21 @@ export class Connection {
     if (this.textRefusal && outbox && action.kind === "edit") {
       // The refused text was never saved, so the correction takes its place.
       const [refused] = outbox.entries;
-      const others = outbox.entries.filter(({ action }) => action.kind === "type");
       const corrected = { ...entry, before: refused?.before ?? before };
-      outbox.replace([corrected, ...others.map((other) => ({ ...other, before: after, after }))]);
+      outbox.replace([corrected, ...typedFields(outbox.entries, after)]);
       this.textRefusal = "";
     } else (this.textRefusal ? outbox : this.#outboxes.at(-1))?.add(entry);
     this.#wake();
+  }
+
+  /** Gives up the refused text, and returns the one before it. */
+  withdrawText(): Paragraph[] {
+    const outbox = this.#outbox;
+    const before = outbox?.entries[0]?.before ?? [];
+    outbox?.replace(typedFields(outbox.entries, before));
+    this.textRefusal = "";
+    this.#wake();
+    return before;
   }
 
   close(): void {
@@ -76,6 +88,12 @@ export class Connection {
   }
 
   async run(): Promise<void> {
+    const running = this.#converse();
+    for (const { key } of this.#outboxes) navigator.locks?.request(key, () => running);
+    await running;
+  }
+
+  async #converse(): Promise<void> {
     while (this.#isOpen || (this.isSaving && !this.textRefusal && !this.trouble)) {
       await this.step();
       if (this.isSaving && !this.trouble && !this.textRefusal) continue;
@@ -140,6 +158,12 @@ export class Connection {
     }
     if (draft) this.state = { ...this.state, ...news, draft };
   }
+}
+
+function typedFields(entries: Entry[], text: Paragraph[]): Entry[] {
+  return entries
+    .filter(({ action }) => action.kind === "type")
+    .map((entry) => ({ ...entry, before: text, after: text }));
 }
 
 function bodyOf({ action, before, after }: Entry, seen: string | Paragraph[]): object {

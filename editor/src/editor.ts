@@ -13,7 +13,13 @@ const CLEARANCE = 24;
 export async function mount(parent: HTMLElement, { draft: draftId }: { draft: string }): Promise<() => void> {
   const [waiting, paper] = [element("p.working"), element("div.paper")];
   const root = element("div.editor", {}, waiting, paper);
-  const session = new Session(draftId, paper, render);
+  const { held = [] } = (await navigator.locks?.query()) ?? {};
+  const session = new Session(
+    draftId,
+    paper,
+    render,
+    held.map(({ name }) => name ?? ""),
+  );
   const listening = new AbortController();
   const { signal } = listening;
   let views: View[] | null = null;
@@ -87,8 +93,8 @@ function build(session: Session, root: HTMLElement, paper: HTMLElement, signal: 
   const onKey = (event: KeyboardEvent) => {
     const isInField = (event.composedPath()[0] as Element).matches?.("textarea, input");
     const shortcuts: Record<string, (() => void) | false> = {
-      z: !isInField && (() => session.send({ kind: event.shiftKey ? "redo" : "undo" })),
-      y: !isInField && (() => session.send({ kind: "redo" })),
+      z: !isInField && (() => session.step(event.shiftKey ? "redo" : "undo")),
+      y: !isInField && (() => session.step("redo")),
       f: toolbar.find,
       enter: !isInField && dock.goOn,
     };
@@ -103,7 +109,7 @@ function build(session: Session, root: HTMLElement, paper: HTMLElement, signal: 
     const kind = ({ historyUndo: "undo", historyRedo: "redo" } as const)[event.inputType];
     if (!kind) return;
     event.preventDefault();
-    session.send({ kind });
+    session.step(kind);
   });
   // Streamlit would take a typed "r" or "c" for one of its shortcuts.
   for (const type of ["keydown", "keyup"]) {

@@ -27,12 +27,12 @@ export class History<Snapshot> {
     this.#future = [];
   }
 
-  step(kind: "undo" | "redo", now: Snapshot): Snapshot | undefined {
+  step(kind: "undo" | "redo", now: Snapshot): Step<Snapshot> | undefined {
     const [source, other] = kind === "undo" ? [this.#past, this.#future] : [this.#future, this.#past];
     const step = source.pop();
-    if (step) other.push({ burst: "", snapshot: now });
+    if (step) other.push({ burst: step.burst, snapshot: now });
     else this.forget();
-    return step?.snapshot;
+    return step;
   }
 
   forget(): void {

@@ -23,7 +23,7 @@ export function nextSteps(draft: Draft, cursor: "none" | "mid-sentence" | "elsew
       ["Next sentence", "sentence", true],
       ["Next paragraph", "paragraph", true],
     ];
-    const rest = [unwritten > 0 && finish, isUnplanned && plan];
+    const rest = [(unwritten > 0 || draft.fallsShort) && finish, isUnplanned && plan];
     steps.push(
       ...(cursor === "none" && unwritten
         ? rest

@@ -23,11 +23,11 @@ export class Outbox {
   entries: Entry[] = [];
   /** False while the browser refuses to store what is waiting. */
   isKept = true;
-  readonly #key: string;
+  readonly key: string;
   readonly #store: () => Store;
 
   constructor(key: string, store: () => Store) {
-    this.#key = key;
+    this.key = key;
     this.#store = store;
   }
 
@@ -65,8 +65,8 @@ export class Outbox {
     this.entries = entries;
     try {
       const [first] = entries;
-      if (first) this.#store().setItem(this.#key, JSON.stringify(stored(first.before, entries)));
-      else this.#store().removeItem(this.#key);
+      if (first) this.#store().setItem(this.key, JSON.stringify(stored(first.before, entries)));
+      else this.#store().removeItem(this.key);
       this.isKept = true;
     } catch {
       this.isKept = entries.length === 0;

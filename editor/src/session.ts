@@ -13,6 +13,7 @@ import { atHand, draftOf } from "./tracking";
 import type { Action, Draft, Request, State } from "./types";
 
 const LEAVE_HISTORY_ALONE = ["dismiss", "stop", "retry", "restore"];
+const FIRST_CORRECT = "First correct the text that is not saved.";
 const AT_THE_CURSOR = ["complete", "sentence", "paragraph"];
 
 export class Session {
@@ -29,7 +30,7 @@ export class Session {
   #page: Page | null = null;
   #shown: Draft | null = null;
 
-  constructor(draftId: string, paper: HTMLElement, onChange: () => void) {
+  constructor(draftId: string, paper: HTMLElement, onChange: () => void, inUse: string[]) {
     this.url = apiUrl(`drafts/${draftId}`);
     this.onChange = onChange;
     this.refused = new RefusedTexts(`planwrite-refused:${draftId}`);
@@ -39,6 +40,7 @@ export class Session {
       storageKey: `planwrite-outbox:${draftId}:`,
       store: () => localStorage,
       newId: randomId,
+      inUse,
       onAnswer: (action, refusal) => this.#onAnswer(action, refusal),
     });
   }
@@ -67,15 +69,26 @@ export class Session {
     if (action.kind !== "type") this.flush();
     this.page.endBurst();
     this.refusal = "";
-    const before = this.page.state;
-    const foreseen =
-      action.kind === "undo" || action.kind === "redo" ? this.#step(action.kind) : this.#foresee(action);
-    if (foreseen) {
-      this.page.show(foreseen);
-      this.#shown = null;
+    if (this.connection.textRefusal && action.kind !== "type") this.refuse(FIRST_CORRECT);
+    else this.#queue(action, this.#foresee(action));
+  }
+
+  step(kind: "undo" | "redo"): void {
+    const { connection, history, page } = this;
+    this.flush();
+    page.endBurst();
+    this.refusal = "";
+    if (connection.textRefusal) {
+      if (kind === "undo") page.show({ ...this.state.draft, paragraphs: connection.withdrawText() });
+      this.onChange();
+    } else if (connection.trouble && !(kind === "undo" ? history.canUndo : history.canRedo)) {
+      // It would show nothing now, and take text away later.
+      this.refuse(`To ${kind} further, PlanWrite has to be back.`);
+    } else {
+      const step = history.step(kind, page.state);
+      page.cursor = "goes to the change";
+      this.#queue({ kind, burst: step?.burst ?? "" }, step ? draftOf(step.snapshot) : null);
     }
-    this.connection.send(action, toParagraphs(before.doc), toParagraphs(this.page.state.doc));
-    this.onChange();
   }
 
   generate(request: Request, target = ""): void {
@@ -118,14 +131,18 @@ export class Session {
     this.flush();
     const isHeldUp =
       this.connection.textRefusal !== "" || (!this.refused.isEmpty && !this.connection.isSaving);
-    if (isHeldUp) this.refuse("First correct the text that is not saved.");
+    if (isHeldUp) this.refuse(FIRST_CORRECT);
     return isHeldUp;
   }
 
-  #step(kind: "undo" | "redo"): Draft | null {
-    const state = this.history.step(kind, this.page.state);
-    this.page.cursor = "goes to the change";
-    return state ? draftOf(state) : null;
+  #queue(action: Action, foreseen: Draft | null): void {
+    const before = toParagraphs(this.page.state.doc);
+    if (foreseen) {
+      this.page.show(foreseen);
+      this.#shown = null;
+    }
+    this.connection.send(action, before, toParagraphs(this.page.state.doc));
+    this.onChange();
   }
 
   #foresee(action: Action): Draft | null {

@@ -15,8 +15,8 @@ const NOTICE_MS = 2000;
 
 export function toolbarView(session: Session): View & { find(): void } {
   const { page, connection, history } = session;
-  const undo = iconButton("undo", "Undo", () => session.send({ kind: "undo" }));
-  const redo = iconButton("redo", "Redo", () => session.send({ kind: "redo" }));
+  const undo = iconButton("undo", "Undo", () => session.step("undo"));
+  const redo = iconButton("redo", "Redo", () => session.step("redo"));
   for (const stepper of [undo, redo]) stepper.dataset.repeats = "";
   const [saved, summary] = [element("span.saved"), element("span.summary")];
   const find = findBar(session);

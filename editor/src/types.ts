@@ -75,6 +75,7 @@ export interface Draft {
   redo: string;
   words: number;
   length: number;
+  fallsShort: boolean;
   token: string;
   paragraphs: Paragraph[];
   beats: Beat[];
@@ -139,7 +140,8 @@ export type Action =
   | { kind: "length"; words: number; target: string }
   | { kind: "configure"; [setting: string]: string | number }
   | { kind: "generate"; request: Request; target?: string; span?: Span; instruction?: string }
-  | { kind: "keep_all" | "undo" | "redo" | "stop" | "retry" | "restore" };
+  | { kind: "undo" | "redo"; burst?: string }
+  | { kind: "keep_all" | "stop" | "retry" | "restore" };
 
 export interface View {
   root: HTMLElement;

@@ -25,13 +25,14 @@ function serve(...statuses: number[]): Posted[] {
   return posted;
 }
 
-function open(store = memoryStore()): Connection {
+function open(store = memoryStore(), inUse: string[] = []): Connection {
   const newId = () => String(ids++);
   return new Connection({
     url: new URL("http://localhost/d"),
     storageKey: "k",
     store: () => store,
     newId,
+    inUse,
     onAnswer() {},
   });
 }
@@ -56,6 +57,12 @@ test("what was not sent survives a reload, and goes in order", async () => {
   await drain(open(store));
   expect(posted.map(({ kind }) => kind)).toEqual(["edit", "lock", "edit"]);
   expect([textOf(posted[2]?.rewrite.paragraphs ?? []), store.length]).toEqual(["\nCD", 0]);
+});
+
+test("another tab's outbox is left to that tab", () => {
+  const store = memoryStore();
+  type(open(store), "\nA", "\nAB");
+  expect([open(store, [store.key(0) ?? ""]).isSaving, open(store).isSaving]).toEqual([false, true]);
 });
 
 test("the whole text is sent only when the server's has changed", async () => {

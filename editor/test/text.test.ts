@@ -100,11 +100,11 @@ test("a burst is one step, and a new change ends the chance to redo", () => {
     ["xy", "b"],
   ])
     history.record(before ?? "", burst);
-  expect([history.step("undo", "xyz"), history.step("undo", "xy"), history.step("redo", "")]).toEqual([
-    "xy",
-    "",
-    "xy",
-  ]);
+  expect([
+    history.step("undo", "xyz")?.snapshot,
+    history.step("undo", "xy")?.snapshot,
+    history.step("redo", "")?.snapshot,
+  ]).toEqual(["xy", "", "xy"]);
   history.record("xy", "c");
   expect(history.step("redo", "xyq")).toBeUndefined();
 });

@@ -123,6 +123,8 @@ class Generate:
 @dataclass(frozen=True)
 class Control:
     kind: Literal["undo", "redo", "stop", "retry", "trash", "restore"]
+    burst: Id = ""
+    """Of an undo: the typing that is meant. If the last step is another, nothing is undone."""
 
 
 Action = (
@@ -271,7 +273,8 @@ def _control(stored: StoredDraft, action: Control) -> None:
         return
     # A sentence that arrived after an undo would write over it, and end the chance to redo.
     jobs.stop(stored.id)
-    if action.kind == "undo" and stored.record.parent is not None:
+    is_meant = action.burst in ("", stored.record.burst)
+    if action.kind == "undo" and is_meant and stored.record.parent is not None:
         stored.go_to(stored.record.parent)
     elif action.kind == "redo" and (redo := drafts.redo_of(stored.record)):
         stored.go_to(redo[0])

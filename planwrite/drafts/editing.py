@@ -212,6 +212,14 @@ def remove_sentences(draft: Draft, doomed: list[Sentence]) -> None:
     _open_with_a_paragraph(draft.beats[0].sentences[0])
 
 
+def clear_scene(beat: Beat) -> None:
+    """Down to one unwritten sentence, which keeps the writer's summary."""
+    first = beat.sentences[0]
+    first.summary = " ".join(sentence.summary for sentence in beat.sentences if sentence.summary)
+    first.version, first.moved, beat.sentences = Version(), False, [first]
+    set_text(first, lead_of(first), Styled())
+
+
 def move_beat(draft: Draft, target: str, before: str) -> None:
     """A scene takes its paragraphs along. A sentence moves through them."""
     beat, _ = draft.locate(target)

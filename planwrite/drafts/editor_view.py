@@ -6,7 +6,7 @@ from typing import Any
 from planwrite.backends.description import Backend, public_name, without_paths
 from planwrite.backends.registry import describe
 from planwrite.drafts.draft import Draft
-from planwrite.drafts.length import words_in
+from planwrite.drafts.length import short_parts, words_in
 from planwrite.drafts.manuscript import Slot, layout
 from planwrite.drafts.page_text import Offsets, for_page, token_of
 from planwrite.drafts.retyping import keyword_of
@@ -90,6 +90,7 @@ def _draft(stored: StoredDraft, known_token: str) -> View:
         "redo": redo[1] if redo else "",
         "words": words_in(*draft.beats),
         "length": draft.words,
+        "fallsShort": bool(short_parts(draft)),
         "token": token,
         "paragraphs": None if token == known_token else for_page(text),
         "beats": [

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from planwrite.drafts.draft import Draft
-from planwrite.drafts.editing import add_sentence
 from planwrite.errors import PlanWriteError
 from planwrite.story import Beat
 from planwrite.text import limits
@@ -11,6 +10,7 @@ from planwrite.text.prose import word_count
 
 _MARGIN = 0.08
 _MARGIN_IF_MADE_UP_LATER = 0.3
+_LEAST_SHARE = 0.6
 _HALF_A_SENTENCE = 6
 
 
@@ -22,7 +22,12 @@ class Room(NamedTuple):
 
     @staticmethod
     def around(written: int, wanted: int, margin: float) -> "Room":
-        return Room(written, wanted, wanted - margin, wanted + margin - _HALF_A_SENTENCE)
+        return Room(
+            written,
+            wanted,
+            max(wanted - margin, _LEAST_SHARE * wanted),
+            wanted + margin - _HALF_A_SENTENCE,
+        )
 
 
 def words_in(*beats: Beat) -> int:
@@ -46,15 +51,21 @@ def room_of(draft: Draft, beat: Beat, usual: int) -> Room:
 
 
 def set_length(draft: Draft, target: str, words: int) -> None:
-    """Of a part, or with no target of the story. One that falls short is opened for more."""
+    """Of a part, or with no target of the story."""
     if not draft.traits.has_scenes and (target or draft.traits.plan):
         raise PlanWriteError("A story of keywords has a sentence for each. Add or delete keywords.")
     words = words and limits.check_words(words)
-    beats = [draft.locate(target)[0]] if target else draft.beats
     if target:
-        beats[0].words = words
+        draft.locate(target)[0].words = words
     else:
         draft.words = words
-    is_closed = all(all(beat.texts) for beat in beats)
-    if is_closed and words_in(*beats) < (1 - 2 * _MARGIN) * words:
-        add_sentence(draft, beats[-1].sentences[-1].id)
+
+
+def short_parts(draft: Draft) -> list[Beat]:
+    """Those that fall short of their length, though they keep no place for more."""
+    enough = 1 - 2 * _MARGIN
+    is_short = words_in(*draft.beats) < enough * draft.words
+    if not draft.traits.has_scenes:
+        return draft.beats[-1:] if is_short and draft.is_written else []
+    share = is_short * draft.words / len(draft.beats)
+    return [b for b in draft.beats if all(b.texts) and words_in(b) < enough * (b.words or share)]

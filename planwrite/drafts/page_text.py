@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 from planwrite.drafts.draft import Draft
 from planwrite.drafts.editing import Offer, Reason
-from planwrite.drafts.manuscript import layout, slot_at
+from planwrite.drafts.manuscript import layout, slots_in
 from planwrite.drafts.retyping import Recall, Span, retype
 from planwrite.errors import PlanWriteError
 from planwrite.story import Version
 from planwrite.text import limits
-from planwrite.text.differences import changes, merge, moved
+from planwrite.text.differences import changes, moved
+from planwrite.text.merging import merge
 from planwrite.text.styled import Kind, Look, Styled, paragraph
 
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
@@ -103,12 +104,15 @@ def apply(draft: Draft, rewrite: Rewrite, recall: Recall) -> tuple[Styled, list[
         merged.text if merged.text.text[:1] == "\n" else Styled("\n") + merged.text,
         recall=recall,
     )
-    slots, offers = layout(draft.beats), []
-    for offset, text in merged.displaced:
-        version = unseen.get(text, Version(text))
-        reason: Reason = "held_back" if version.author == "model" else "collided"
-        offers.append(Offer(slot_at(slots, offset).sentence.id, version, reason))
-    return typed, [offer for offer in offers if offer.version.text]
+    slots, text, offers = layout(draft.beats), draft.manuscript.text, []
+    for other, (start, end) in (each for each in merged.displaced if each.text):
+        version, own = unseen.get(other, Version(other)), slots_in(slots, start, end)[0]
+        reason: Reason = "collided" if version.author == "person" else "held_back"
+        if not text[start:end].strip():  # Ours is gone, so theirs goes beside its neighbour.
+            pair = (other, own.sentence.text) if own.start >= start else (own.sentence.text, other)
+            version = Version(" ".join(pair).strip())
+        offers.append(Offer(own.sentence.id, version, reason))
+    return typed, offers
 
 
 def _styled(paragraphs: Sequence[Paragraph]) -> Styled:

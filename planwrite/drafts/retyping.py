@@ -247,8 +247,9 @@ def _authored(origin: Version, text: str, answer: Version | None, recall: Recall
     if answer and text:
         return authorship.as_written(origin, text, answer)
     typed = authorship.as_typed(origin, text)
-    is_pasted = is_closed(text) and not authorship.is_akin(origin.text, text)
-    return (is_pasted and recall(text)) or typed
+    is_own = origin.author == "person" and authorship.is_akin(origin.text, text)
+    may_be_back = is_closed(text) and typed.author != "model" and not is_own
+    return (may_be_back and recall(text)) or typed
 
 
 def _regroup(draft: Draft, slots: Sequence[tuple[Beat, Sentence]]) -> None:

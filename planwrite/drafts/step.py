@@ -31,6 +31,10 @@ class Step:
     def follows_plan(self) -> bool:
         return self.kind in ("plan", "write")
 
+    @property
+    def rewrites_scene(self) -> bool:
+        return self.kind == "scene" and bool(self.replaces)
+
     def turned_down(self, seen: Mapping[str, list[str]]) -> list[str]:
         """A sentence that was undone or deleted is not to be written again."""
         gone = seen.get("", []) if self.kind in ("continue", "scene") else []

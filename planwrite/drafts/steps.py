@@ -7,8 +7,8 @@ from typing import Literal
 from planwrite.backends.registry import describe
 from planwrite.drafts.draft import Draft
 from planwrite.drafts.editing import add_sentence
-from planwrite.drafts.length import words_in
-from planwrite.drafts.manuscript import layout, lead_of, slot_of, slots_in
+from planwrite.drafts.length import short_parts, words_in
+from planwrite.drafts.manuscript import layout, slot_of, slots_in
 from planwrite.drafts.retyping import Span
 from planwrite.drafts.scenes import Summaries, scenes_of, unsummarised
 from planwrite.drafts.step import Step
@@ -60,7 +60,8 @@ def steps_for(
             steps = _writing(draft, unwritten[:1])
             return [Step("continue", s.target) if s.kind == "scene" else s for s in steps]
         case "finish":
-            return _writing(draft, unwritten)
+            more = [add_sentence(draft, beat.sentences[-1].id) for beat in short_parts(draft)]
+            return _writing(draft, unwritten + more)
         case "complete" | "sentence" | "paragraph":
             return _from_the_cursor(draft, request, target, span and span[1])
         case "revise":
@@ -129,15 +130,13 @@ def _revision(draft: Draft, target: str, span: Span | None, instruction: str) ->
 
 
 def _scenes_again(draft: Draft) -> list[Step]:
-    """Each out-of-date scene that is all the model's is cleared, and written at the same length."""
+    """Each out-of-date scene that is all the model's is written again, at the same length."""
     steps = []
     for beat in draft.beats:
         is_stale = any(draft.is_stale(beat, sentence) for sentence in beat.sentences)
         if is_stale and not any(sentence.is_protected for sentence in beat.sentences):
             words, first = max(limits.FEWEST_WORDS, words_in(beat)), beat.sentences[0]
-            lead = lead_of(first)
-            beat.sentences = [Sentence(lead=lead.text, looks=lead.looks.rstrip())]
-            steps.append(Step("scene", beat.sentences[0].id, words=words))
+            steps.append(Step("scene", first.id, first.text, words=words))
     if not steps:
         raise PlanWriteError(
             "Those scenes have your own or locked text. Revise a selection, or press Keep all."

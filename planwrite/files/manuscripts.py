@@ -76,13 +76,30 @@ def _word_as_html(source: Source) -> str:
     content = io.BytesIO(read_bytes(source, _LARGEST_DOCUMENT))
     try:
         with zipfile.ZipFile(content) as archive:
-            size = sum(part.file_size for part in archive.infolist() if ".xml" in part.filename)
+            size = sum(part.file_size for part in archive.infolist() if _is_xml(part.filename))
         if size <= _LARGEST_WORD_XML:
             no_pictures = mammoth.images.img_element(lambda _: {})
             options = {"style_map": _WORD_STYLES, "include_embedded_style_map": False}
-            return str(mammoth.convert_to_html(content, convert_image=no_pictures, **options).value)
+            return str(
+                mammoth.convert_to_html(
+                    _without_fields(content), convert_image=no_pictures, **options
+                ).value
+            )
     except Exception as error:  # The errors of zip files and XML share no base class.
         raise PlanWriteError(
             f"{source} is damaged, has a password, or is no Word document. Save it again as .docx."
         ) from error
     raise PlanWriteError(f"{source} is far too long for one draft. Split it.")
+
+
+def _is_xml(name: str) -> bool:
+    return name.endswith((".xml", ".rels"))
+
+
+def _without_fields(content: io.BytesIO) -> io.BytesIO:
+    """mammoth drops the text of a simple field, such as a cross-reference."""
+    plain = io.BytesIO()
+    with zipfile.ZipFile(content) as source, zipfile.ZipFile(plain, "w") as target:
+        for name in filter(_is_xml, source.namelist()):
+            target.writestr(name, re.sub(rb"</?w:fldSimple\b[^>]*>", b"", source.read(name)))
+    return plain

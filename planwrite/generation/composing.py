@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from planwrite.drafts.authorship import as_written
 from planwrite.drafts.draft import Draft
-from planwrite.drafts.editing import Offer, add_sentence, remove_sentences
+from planwrite.drafts.editing import Offer, add_sentence, clear_scene, remove_sentences
 from planwrite.drafts.length import Room, room_of
 from planwrite.drafts.manuscript import Slot, kind_at, layout, slot_of, slots_in
 from planwrite.drafts.retyping import splice
@@ -26,6 +26,9 @@ _PARAGRAPH_MARGIN = 0.5
 def request_for(
     draft: Draft, step: Step, seen: Sequence[str], summaries: Summaries
 ) -> ProseRequest:
+    if step.rewrites_scene:  # The old scene stays in the draft until there is something new.
+        draft = Draft.from_document(draft.to_document())
+        clear_scene(draft.locate(step.target)[0])
     own = slot_of(draft.beats, step.target)
     if step.kind == "summarise":
         return ProseRequest("summarise", draft.title, passage=scene_of(draft, step).text)
@@ -89,6 +92,12 @@ def place_answer(draft: Draft, step: Step, answer: Version) -> tuple[list[Offer]
     """Also returns the step that goes on, if the paragraph or the scene is not yet long enough."""
     if step.kind == "revise":
         return [Offer(step.target, answer, "revised", step.replaces)], []
+    if step.rewrites_scene:
+        beat, _ = draft.locate(step.target)
+        if not answer.text or any(sentence.is_protected for sentence in beat.sentences):
+            return [], []
+        clear_scene(beat)
+        step = replace(step, target=beat.sentences[0].id, replaces="")
     own = slot_of(draft.beats, step.target)
     if own.sentence.text != step.replaces:
         text = (step.replaces[: step.offset].ljust(step.offset) + answer.text).strip()
@@ -182,4 +191,5 @@ def _close_scene(draft: Draft, step: Step, own: Slot) -> None:
     """It has come to its end, so no place is kept for more."""
     if step.kind == "scene":
         for slot in _blanks(draft, own):
-            remove_sentences(draft, [slot.sentence])
+            if any(slot.beat.texts) or not slot.beat.cue:
+                remove_sentences(draft, [slot.sentence])

@@ -1,4 +1,4 @@
-"""Where two texts differ, word by word, and how to keep both of two people's changes."""
+"""Where two texts differ, word by word."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
 
-from planwrite.text.sentences import sentence_spans
 from planwrite.text.styled import PLAIN, Styled
 
 _TOKEN = re.compile(r"\w+|.", re.DOTALL)
@@ -65,6 +64,18 @@ def _changes(
         old_done, new_done = old + size, new + size
 
 
+def styled_changes(old: Styled, new: Styled, cursor: int | None = None) -> list[Change]:
+    """Also where only the look differs."""
+
+    def tokens(side: Styled) -> list[tuple[str, str]]:
+        return [(t[0], side.looks[slice(*t.span())]) for t in _TOKEN.finditer(side.text)]
+
+    start, end, _, new_end = extent(old, new, cursor)
+    before, after = tokens(old[start:end]), tokens(new[start:new_end])
+    sizes = ([len(text) for text, _ in side] for side in (before, after))
+    return [Change(*(start + at for at in change)) for change in _changes(before, after, *sizes)]
+
+
 def unchanged(edits: Sequence[Change], old_length: int) -> Iterator[tuple[int, int, int]]:
     """The old start, the new start and the length of each stretch between the changes."""
     old = new = 0
@@ -111,63 +122,3 @@ def marked_up(old: str, new: str) -> list[tuple[str, str]]:
         pieces.append(("new", new[new_start:new_end]))
         done = end
     return [piece for piece in [*pieces, ("same", old[done:])] if piece[1]]
-
-
-class Merged(NamedTuple):
-    text: Styled
-    displaced: list[tuple[int, str]]
-    """What the other side had made of each sentence that both changed, and where ours now is."""
-
-
-def merge(base: Styled, ours: Styled, theirs: Styled, cursor: int | None = None) -> Merged:
-    """Both sides' changes to `base`. Where both changed one sentence, ours stands."""
-    own, others = _styled_changes(base, ours, cursor), _styled_changes(base, theirs)
-    contested = _contested(base, own, others)
-    kept = [c for c in others if not any(_reaches(c, *zone) for zone in contested)]
-    edits = [(c, ours) for c in own] + [(c, theirs) for c in kept]
-    edits.sort(key=lambda edit: edit[0][:2])
-    result, done, shifts = Styled(), 0, list[Change]()
-    for change, side in edits:
-        added = side[change.new_start : change.new_end]
-        is_glued = shifts and change.start == done and result.text[-1:].strip()
-        result += base[done : change.start]
-        start = len(result)
-        result += Styled(" ") + added if is_glued and added.text[:1].isalnum() else added
-        shifts.append(Change(change.start, done := change.end, start, len(result)))
-    displaced = []
-    for start, end in contested:
-        inside = [c for c in others if _reaches(c, start, end)]
-        first, last = inside[0], inside[-1]
-        span = slice(first.new_start - (first.start - start), last.new_end + (end - last.end))
-        displaced.append((moved(start, shifts), theirs.text[span].strip()))
-    return Merged(result + base[done:], displaced)
-
-
-def _styled_changes(old: Styled, new: Styled, cursor: int | None = None) -> list[Change]:
-    def tokens(side: Styled) -> list[tuple[str, str]]:
-        return [(t[0], side.looks[slice(*t.span())]) for t in _TOKEN.finditer(side.text)]
-
-    start, end, _, new_end = extent(old, new, cursor)
-    before, after = tokens(old[start:end]), tokens(new[start:new_end])
-    sizes = ([len(text) for text, _ in side] for side in (before, after))
-    return [Change(*(start + at for at in change)) for change in _changes(before, after, *sizes)]
-
-
-def _reaches(change: Change, start: int, end: int) -> bool:
-    """Text that is only added at either edge does not reach inside."""
-    return change.start < end and start < change.end
-
-
-def _contested(base: Styled, own: list[Change], others: list[Change]) -> list[tuple[int, int]]:
-    """The stretches of whole sentences and whole changes that both sides reach into."""
-    zones: list[tuple[int, int]] = []
-    for start, end in sorted([*sentence_spans(base.text), *(c[:2] for c in (*own, *others))]):
-        if zones and start < zones[-1][1]:
-            zones[-1] = zones[-1][0], max(end, zones[-1][1])
-        else:
-            zones.append((start, end))
-    return [
-        zone
-        for zone in zones
-        if any(_reaches(c, *zone) for c in own) and any(_reaches(c, *zone) for c in others)
-    ]

@@ -22,6 +22,8 @@ from planwrite.text.styled import (
 )
 
 _BREAK_LINE = re.compile(r"(?:[*#~⁂•·_=-]\s*){3,}|[#⁂*]")
+_BREAK_AS_HEADING = re.compile(r"""^ *# *$|(?<=[.!?…"”*])\n *-{3,} *$""", re.MULTILINE)
+"""Markdown would take these for an empty heading, and for the line under one."""
 _HEADINGS = {"h1": "1", "h2": "2", **{f"h{level}": "3" for level in range(3, 7)}}
 _BLOCKS = {"p", "li", "td", "th", "title", "hr", *_HEADINGS}
 _EMPHASIS = {"em": "italic", "i": "italic", "strong": "bold", "b": "bold"}
@@ -46,7 +48,7 @@ def from_html(html: str) -> tuple[str, Styled]:
 
 def from_markdown(text: str) -> tuple[str, Styled]:
     """Only what a draft can show is read as markup. Links, code and the like stay as typed."""
-    return from_html(_markdown().render(text))
+    return from_html(_markdown().render(_BREAK_AS_HEADING.sub("\n\n* * *\n", text)))
 
 
 @cache

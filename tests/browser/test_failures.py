@@ -23,6 +23,10 @@ def test_writing_goes_on_when_the_server_is_killed_in_mid_sentence(tmp_path, edi
         page.keyboard.insert_text(" Undo this.")
         page.keyboard.press("Control+z")
         expect(page.locator(".saved")).to_have_text("Not saved yet")
+        for _ in range(2):
+            page.keyboard.press("Control+y")
+        expect(page.get_by_role("alert")).to_contain_text("has to be back")
+        page.keyboard.press("Control+z")
         editor.button("Lock").click()
         page.keyboard.press("Backspace")
         expect(page.get_by_role("alert")).to_contain_text("is locked")

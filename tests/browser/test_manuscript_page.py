@@ -228,6 +228,8 @@ def test_bad_input_is_explained_and_kept(app, editor, page):
     expect(page.locator(".saved")).to_have_text("Not saved yet")
     page.reload()
     editor.shows(STORY + " long" * 50_000)
+    editor.button("Undo").click()
+    editor.shows(STORY)
     editor.focus()
     page.keyboard.press("Control+a")
     page.keyboard.type("Short.")

@@ -37,7 +37,8 @@ DIALOGUE = Kind(
     "Give the very words that were spoken, in quotation marks.",
     (
         (
-            "Ottilie asked the clerk whether the parcel had come, and he told her that it was lost.",
+            "Ottilie asked the clerk whether the parcel had come, and he told her "
+            "that it was lost.",
             'Ottilie asked the clerk, "Has the parcel come?"\n"It\'s lost," he told her.',
         ),
         ("I told him to leave me alone.", 'I told him, "Leave me alone."'),
@@ -63,9 +64,11 @@ _SHORTER = Kind(
     (
         (
             "When Imke finally got to the station, rather out of breath after running the whole "
-            "way, she found that the last train had already left. The platform was quite empty. She "
+            "way, she found that the last train had already left. The platform was "
+            "quite empty. She "
             "sat down on her suitcase and began to cry.",
-            "When Imke reached the station, the last train had left. She sat on her suitcase and cried.",
+            "When Imke reached the station, the last train had left. She sat on her "
+            "suitcase and cried.",
         ),
         (
             "I was drying the dishes when my sister came in with a letter from the bank. What did "
@@ -105,7 +108,8 @@ _SIMPLER = Kind(
     "Say the same thing in short sentences and everyday words.",
     (
         (
-            "Having exhausted every conceivable excuse, Imke reluctantly consented to accompany her aunt.",
+            "Having exhausted every conceivable excuse, Imke reluctantly consented to "
+            "accompany her aunt.",
             "Imke ran out of excuses. So she agreed to go with her aunt.",
         ),
         (
@@ -128,7 +132,8 @@ _VIVID = Kind(
         ),
         (
             "Corwin walked up the hill to the church. He thought about the house where he grew up.",
-            "Corwin trudged up the muddy hill to the squat grey church. He thought about the narrow "
+            "Corwin trudged up the muddy hill to the squat grey church. He thought "
+            "about the narrow "
             "brick house where he grew up, with its smell of coal and apples.",
         ),
     ),
@@ -147,7 +152,8 @@ _OTHER_EXAMPLES = (
     (
         'My sister came in with the letter. "It\'s from the bank," she said, and I opened it.',
         "make her sound angry",
-        'My sister stormed in with the letter. "It\'s from the bank," she snapped, and I opened it.',
+        'My sister stormed in with the letter. "It\'s from the bank," she snapped, '
+        "and I opened it.",
     ),
 )
 _SHARES = {
