@@ -120,9 +120,7 @@ def tally(folder: Path) -> dict[str, dict[str, float]]:
         for source, labels in sorted(found.items())
     }
     for source, records in read_sets(folder).items():
-        if source == "lengths":
-            means[source] = {record["title"]: record["words"] for record in records}
-        elif source in means and "sentences" in records[0]:
+        if source in means and "sentences" in records[0]:
             means[source] |= _counts(records)
     return means
 
@@ -163,8 +161,6 @@ def _items(sets: dict[str, list[Record]], reader: int) -> Iterator[Item]:
             title = f"title: {_plain(record['title'])}\n"
             if source in _OF_PROSE:
                 yield Item(source, source, _OF_PROSE[source].format(**record))
-            elif source == "lengths":
-                continue
             elif "suggestions" in record:
                 gap = _plain(*record["before"], "___", *record["after"])
                 options = "".join(f"\n- {_plain(text)}" for text in record["suggestions"])

@@ -1,9 +1,9 @@
 """Is the model's work on a manuscript right? Write what `quality.py sheets` and `tally` then read.
 
-    python benchmarks/prose.py FOLDER stories.jsonl completions=40 revisions=40 facts=10 lengths=3
+    python benchmarks/prose.py FOLDER stories.jsonl completions=40 revisions=40 facts=10
 
 `stories.jsonl` is WritingPrompts, whose stories stand in for a writer's own. `planted_facts.json`
-is model-written. Its first ten facts, and the stories before `--skip`, are for tuning.
+is model-written. Its first twenty facts, and the stories before `--skip`, are for tuning.
 """
 
 import argparse
@@ -21,26 +21,23 @@ from planwrite import settings
 from planwrite.backends.pretrained.cowriter import PretrainedCoWriter
 from planwrite.drafts.draft import Draft
 from planwrite.drafts.importing import pasted_draft
-from planwrite.drafts.length import words_in
 from planwrite.drafts.scenes import scenes_of, unsummarised
-from planwrite.drafts.starting import new_draft, new_style
+from planwrite.drafts.starting import new_style
 from planwrite.drafts.step import Step
 from planwrite.drafts.steps import steps_for
 from planwrite.files.corpus import read_corpus
 from planwrite.generation.generate import deliver, generate
-from planwrite.generation.unattended import write_whole
 from planwrite.models.loading import load_model
 from planwrite.text.prose import as_running_prose, cut, word_count
 
 SEED = 1
-SETS = ("completions", "revisions", "facts", "lengths")
+SETS = ("completions", "revisions", "facts")
 INSTRUCTIONS = ("tenser", "half as long", "as dialogue", "simpler", "more vivid")
-TITLES = ("The Last Ferry", "A Debt to the Baker", "The Night Nurse", "Snow on the Pass")
 _ACTION = re.compile(r"(I|He|She|They|We) \w+ed ")
 _REPORTED = re.compile(
     r"(\w+ ){1,2}(told|asked) (him |her |me |them |us )?(that|if|whether|to|what|why|how|where) "
 )
-_FACTS_FOR_TUNING = 10
+_FACTS_FOR_TUNING = 20
 _WORDS_BEFORE = 130
 _WORDS_BETWEEN = 2_000
 
@@ -103,13 +100,6 @@ class Writing:
         self._run(draft, steps_for(draft, "complete", span=(end, end)))
         where = "notes" if is_note else "first scene"
         return {"title": "", **own, "where": where, "went_on": draft.manuscript.text[end:]}
-
-    def lengths(self, index: int) -> Record:
-        title = TITLES[index + bool(self._skip)]
-        draft = new_draft(title, words=1_000, seed=SEED, model=self._writer.name)
-        story = write_whole(draft, self._writer)
-        told = {"outline": story.outline, "paragraphs": story.paragraphs}
-        return {"title": title, "words": words_in(*draft.beats), **told}
 
     @cached_property
     def _stories(self) -> list[list[str]]:

@@ -137,8 +137,8 @@ def test_the_plan_comes_from_the_story_that_is_then_written(desk, small_writer):
     ideas = [beat["idea"] for beat in desk.beats]
     desk.type_cue(2, "tarantula")
     desk.ask("finish")
-    assert desk.column("text")[:2] == ideas[:2]
-    assert "tarantula" in desk.column("text")[2].lower()
+    assert desk.texts[:2] == ideas[:2]
+    assert "tarantula" in desk.texts[2].lower()
 
 
 def test_a_new_setting_ends_the_draft_in_mind(desk, small_writer):
@@ -147,7 +147,7 @@ def test_a_new_setting_ends_the_draft_in_mind(desk, small_writer):
     desk.ask("plan")
     desk.act(TypeText("characters", "Zofia", ""))
     desk.ask("finish")
-    assert "Zofia" in desk.column("text")[0]
+    assert "Zofia" in desk.texts[0]
 
 
 def test_sense_is_saved_for_each_story_in_order(tmp_path, small_model, monkeypatch, capsys):

@@ -144,7 +144,7 @@ def test_the_common_word_is_not_marked_and_leaves_a_sentence_out_of_date(desk):
     desk.start(storyline="sun")
     desk.type(0, "The sun rose.")
     desk.type_cue(0, "Rose")
-    assert (desk.column("mark"), desk.column("stale")) == ([""], [True])
+    assert (desk.marks, desk.column("stale")) == ([False], [True])
 
 
 def test_a_key_phrase_that_opens_a_sentence_stays_with_it():

@@ -58,7 +58,9 @@ class TokenClasses:
         return self._only(rf" ?{_PROSE}+")
 
     def beginning_with(self, text: str) -> Floats:
-        return self._only(rf"{re.escape(text)}(?:{_PROSE}|\n)*")
+        """The tokens that say the start of the text, or all of it and perhaps more."""
+        starts = (re.escape(text[:length]) for length in range(1, len(text)))
+        return self._only("|".join([*starts, rf"{re.escape(text)}(?:{_PROSE}|\n)*"]))
 
     def _matches(self, pattern: str) -> NDArray[np.bool_]:
         matches = re.compile(pattern).fullmatch

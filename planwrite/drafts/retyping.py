@@ -12,7 +12,7 @@ from planwrite.story import Beat, Sentence, Version
 from planwrite.text import limits
 from planwrite.text.differences import Change, changes, extent, moved, unchanged
 from planwrite.text.forms import find_keyword
-from planwrite.text.quotations import has_open_quote
+from planwrite.text.quotations import has_open_quote, may_take_speech_tag
 from planwrite.text.rake import extract_storyline
 from planwrite.text.sentences import is_closed, sentence_spans
 from planwrite.text.styled import PROSE, Styled
@@ -161,7 +161,7 @@ class _Fitting:
                 )
             is_planned = self.draft.traits.has_keywords and _has_chosen_cue(beat)
             runs_on = text[start : start + 1].islower() and not is_closed(text[:start].rstrip())
-            # Speech is split like other text until its closing mark is typed.
+            # Speech is split like other text until its closing mark and its tag are typed.
             runs_on = runs_on or (
                 sentence.is_typed and not is_planned and _is_in_speech(text, start)
             )
@@ -236,7 +236,9 @@ class _Fitting:
 
 
 def _is_in_speech(text: str, offset: int) -> bool:
-    return has_open_quote(text[text.rfind("\n", 0, offset) + 1 : offset][-_LONGEST_PARAGRAPH:])
+    """Inside a quotation, or where its speech tag may follow."""
+    before = text[text.rfind("\n", 0, offset) + 1 : offset][-_LONGEST_PARAGRAPH:].rstrip()
+    return has_open_quote(before) or may_take_speech_tag(before)
 
 
 def _has_chosen_cue(beat: Beat) -> bool:

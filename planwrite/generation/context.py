@@ -19,6 +19,9 @@ from planwrite.text.sentences import as_sentence, one_line, split_sentences
 from planwrite.text.styled import SCENE_BREAK, SCENE_BREAK_TEXT, Styled
 from planwrite.text.words import VAGUE_WORDS
 
+Query = dict[str, float]
+"""The words of the place that is being written, each with its weight."""
+
 # All in characters.
 _SHORTEST_LEAD_IN, _LONGEST_LEAD_IN = 100, 450
 _LONGEST_ANSWER = 2_000
@@ -26,8 +29,12 @@ _EARLIER, _STEP = 1_100, 900
 _AFTER = 200
 _QUERY = 200
 _CAST, _NOTES, _SUMMARIES = 1_500, 700, 800
-_REMINDED_NOTES, _REMINDED_STORY = 300, 300
-_LEAST_BEARING = 0.6
+_REMINDED = 200
+"""Of the notes, of the summaries, and of the earlier sentences."""
+_WEIGHT_OF_RECENT = 0.25
+_LASTING = re.compile(r"^(?:[A-Z][\w.'’]* ){1,2}(?:had|has|cannot|could never|(?:is|was) an?)\b")
+"""How a sentence tells of someone's past or state, which matters longer than what they just did."""
+_LEAST_BEARING = 0.4
 """Of the weight of a word that only one text has."""
 
 
@@ -60,13 +67,11 @@ def request_at(
         )
     first = (split - _EARLIER) // _STEP * _STEP
     first = sentence_from(first, split) if first > _STEP else 0
-    recent = one_line(text.text[max(0, begun - _QUERY) : begun])
-    query = part if is_scene and part else f"{part} {recent}"
+    recent = "" if is_scene and part else one_line(text.text[max(0, begun - _QUERY) : begun])
+    query = _query("".join(split_sentences(recent)[-1:]) + f" {part}", recent)
     summed, recalled = _from_further_back(draft, first, summaries, query)
-    style, notes = (
-        _within_budget(draft.style),
-        _most_telling(_facts(draft.style), query, _REMINDED_NOTES),
-    )
+    style = _within_budget(draft.style)
+    notes = _most_telling(_facts(draft.style), query, _REMINDED)
     return ProseRequest(
         "continue",
         draft.title,
@@ -88,17 +93,24 @@ def text_after(draft: Draft, offset: int) -> str:
     return " ".join(_fitting(sentences, _AFTER) or sentences[:1])
 
 
-def style_for(draft: Draft, query: str) -> Style:
+def style_for(draft: Draft, at_hand: str) -> Style:
     """For a request that has no place for reminders."""
     style = _within_budget(draft.style)
     if style == draft.style:
         return style
-    bearing = _most_telling(_facts(draft.style), query, _REMINDED_NOTES)
+    bearing = _most_telling(_facts(draft.style), _query(at_hand), _REMINDED)
     return replace(style, notes=" ".join([style.notes, *bearing]).strip())
 
 
+def _query(at_hand: str, recent: str = "") -> Query:
+    weights = dict.fromkeys(meanings(recent), _WEIGHT_OF_RECENT) | dict.fromkeys(
+        meanings(at_hand), 1.0
+    )
+    return {word: weight for word, weight in weights.items() if word not in VAGUE_WORDS}
+
+
 def _from_further_back(
-    draft: Draft, before: int, summaries: Summaries, query: str
+    draft: Draft, before: int, summaries: Summaries, query: Query
 ) -> tuple[tuple[str, ...], list[str]]:
     """The summaries of the first scene and the latest, and any other text that bears on the query.
 
@@ -108,15 +120,18 @@ def _from_further_back(
     told = (s.summary(summaries) or s.slots[0].beat.cue * draft.traits.has_scenes for s in scenes)
     summed = list(dict.fromkeys(filter(None, told)))
     shown = _fitting(summed[:1] + summed[:0:-1], _SUMMARIES) or summed[:1]
-    pool = [fact for summary in summed for fact in split_sentences(summary)]
-    pool += [
+    facts = [fact for summary in summed for fact in split_sentences(summary)]
+    sentences = [
         one_line(slot.sentence.text)
         for scene in scenes
         if not scene.own_summary
         for slot in scene.slots
         if slot.end <= before
     ]
-    return tuple(filter(shown.__contains__, summed)), _most_telling(pool, query, _REMINDED_STORY)
+    recalled = [
+        text for pool in (facts, sentences) for text in _most_telling(pool, query, _REMINDED)
+    ]
+    return tuple(filter(shown.__contains__, summed)), recalled
 
 
 def _facts(style: Style) -> list[str]:
@@ -138,17 +153,20 @@ def _within_budget(style: Style) -> Style:
     return replace(style, characters=tuple(cast), notes=kept)
 
 
-def _most_telling(texts: Sequence[str], query: str, budget: int) -> list[str]:
-    """Those that share the rarest words with the query, in their own order."""
+def _most_telling(texts: Sequence[str], query: Query, budget: int) -> list[str]:
+    """Those that share the rarest words with the query. The best is last, nearest the answer."""
     texts = [text for text in dict.fromkeys(texts) if len(text) <= budget]
-    wanted = meanings(query) - VAGUE_WORDS
-    shared = [meanings(text) & wanted for text in texts]
+    shared = [meanings(text) & query.keys() for text in texts]
     spread = Counter(word for words in shared for word in words)
     rarest = math.log(1 + len(texts))
-    weights = [math.fsum(math.log(1 + len(texts) / spread[w]) for w in words) for words in shared]
+    weights = [
+        math.fsum(query[w] * math.log(1 + len(texts) / spread[w]) for w in words)
+        for words in shared
+    ]
+    weights = [w * (2 if _LASTING.search(t) else 1) for w, t in zip(weights, texts, strict=True)]
     ranked = sorted(zip(weights, texts, strict=True), key=lambda pair: -pair[0])
     chosen = _fitting((t for weight, t in ranked if weight >= _LEAST_BEARING * rarest), budget)
-    return [text for text in texts if text in chosen]
+    return chosen[::-1]
 
 
 def _fitting(texts: Iterable[str], budget: int) -> list[str]:

@@ -66,8 +66,9 @@ def _by_sentence(
     """The same changes, drawn so that each reaches into just the sentences that it changes."""
     bounds, done = {at for span in sentences for at in span}, 0
     open_ends = {end for start, end in sentences if not is_closed(base.text[start:end])}
-    for change in changes:
-        change = _slid(change, base.text, side.text, bounds, done) if may_slide else change
+    for change, limit in zip(changes, [*(c.start for c in changes[1:]), len(base)], strict=False):
+        if may_slide:
+            change = _slid(change, base.text, side.text, bounds, (done, limit))
         start, end, new_start, new_end = change
         last = len(base.text[:start].rstrip(" "))
         goes_on = start == end and not _NEW_SENTENCE.match(side.text, new_start, new_end)
@@ -77,17 +78,19 @@ def _by_sentence(
         yield change
 
 
-def _slid(change: Change, old: str, new: str, bounds: set[int], limit: int) -> Change:
+def _slid(change: Change, old: str, new: str, bounds: set[int], room: Span) -> Change:
     """A sentence that is put before one with the same first word looks as if put inside it."""
     start, end, new_start, new_end = change
     if start < end and new_start < new_end:
         return change
     text, first, last = (new, new_start, new_end) if start == end else (old, start, end)
-    best = step = 0
-    while start - step > limit and text[first - step - 1] == text[last - step - 1]:
-        step += 1
-        best = step if start - step in bounds else best
-    return Change(*(at - best for at in change))
+    left = right = 0
+    while start + left > room[0] and text[first + left - 1] == text[last + left - 1]:
+        left -= 1
+    while end + right < room[1] and text[first + right] == text[last + right]:
+        right += 1
+    shift = next((step for step in range(left, right + 1) if start + step in bounds), 0)
+    return Change(*(at + shift for at in change))
 
 
 def _reaches(change: Change, span: Span) -> bool:

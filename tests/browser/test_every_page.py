@@ -70,11 +70,11 @@ def test_a_double_click_acts_once(app, stored, page, editor):
 
     editor.button("Open as a draft").last.dblclick()
     editor.button("Continue the story").dblclick()
-    expect(editor.box("Word 3")).not_to_have_value("")
+    expect(page.locator(".summary")).to_have_text("21 words")
     editor.settle()
     assert len(editor.stored()["sentences"]) == 3
     editor.button("Undo").dblclick()
-    expect(editor.box("Word 3")).to_have_count(0)
+    expect(page.locator(".summary")).to_have_text("14 words")
     editor.button("Export").dblclick()
     expect(editor.button("Markdown")).to_be_visible()
 

@@ -17,7 +17,7 @@ def test_writing_goes_on_when_the_server_is_killed_in_mid_sentence(tmp_path, edi
         editor.saved()
         page.keyboard.type(" ve")
         server.kill()
-        remote.answer = lambda body: f"A storm broke {body['seed']} windows."
+        remote.answer = lambda body: f"That storm cracked {body['seed']} of our windows."
         # Long enough for Streamlit to give up on its own connection.
         page.keyboard.type("ry late.\nNobody slept that night, or the next.", delay=120)
         page.keyboard.insert_text(" Undo this.")

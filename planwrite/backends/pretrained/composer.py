@@ -1,10 +1,10 @@
 """Write prose in a writer's voice, several ways at once, on a model that runs here."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from planwrite.story import Progress, ProseRequest, Sampling, Style
 from planwrite.text.dialogue import with_speakers_apart
 from planwrite.text.forms import find_keyword, in_dictionary
 from planwrite.text.prose import word_count
-from planwrite.text.sentences import is_closed, sentence_spans
+from planwrite.text.sentences import is_closed, sentence_spans, split_sentences
 from planwrite.text.words import STOPWORDS
 
 _CANDIDATES = 4
@@ -36,6 +36,7 @@ _SUMMARY_TOKENS = 90
 _COOLING = {"revise": 0.6, "summarise": 0.3}
 """Both must keep to a text."""
 _TOKENS_A_WORD = 2
+_LONGEST_WORD = 20
 _WEIGHT_OF_A_TIC = 0.5
 _WEIGHT_OF_FLUENCY = 5
 
@@ -115,21 +116,20 @@ class _Composition:
     def _continuations(self, round_number: int, found: list[str]) -> Iterator[str]:
         request, classes = self._request, self._classes
         prompt = self._prompt(_MOST_SENTENCE_TOKENS)
-        # A tokenizer joins a full stop to the line break after it, and a space to the next word.
-        # So the last token is taken back, and the model chooses among those that begin like it.
-        last = classes.tokenizer.pieces[prompt[-1]]
-        taken_back = last if _is_open(request.lead_in) and "\ufffd" not in last else ""
-        prompt = prompt[:-1] if taken_back else prompt
-        opening = classes.beginning_with(taken_back) if taken_back else classes.only_printed
-        allowed = classes.only_plain_prose if round_number >= _FIRST_PLAIN_ROUND else None
+        prompt, taken_back = _taken_back(prompt, classes.tokenizer.pieces, request.lead_in)
+        beginning_with = cache(classes.beginning_with)
+        is_plain = round_number >= _FIRST_PLAIN_ROUND
 
         def new(candidate: Candidate) -> str:
             return candidate.text[len(taken_back) :]
 
         def restrict(candidate: Candidate, scores: Floats) -> None:
-            scores += classes.only_running_prose if candidate.tokens else opening
-            if allowed is not None and candidate.tokens:
-                scores += allowed
+            if rest := taken_back[len(classes.tokenizer.decode(candidate.tokens)) :]:
+                scores += beginning_with(rest)
+            elif not candidate.tokens:
+                scores += classes.only_printed
+            else:
+                scores += classes.only_plain_prose if is_plain else classes.only_running_prose
             text = new(candidate)
             if not text.strip() and request.may_end_with != "scene":
                 scores[classes.end] = -np.inf
@@ -169,15 +169,12 @@ class _Composition:
         request = self._request
         length = wanted_length(request.passage, request.instruction) or 0
         budget = _TOKENS_A_WORD * max(length, word_count(request.passage)) + _SUMMARY_TOKENS // 2
-        known = request.passage + request.instruction
         drawn = self._whole(budget, _CANDIDATES, round_number)
         fluency = {answers.without_note(text): own for text, own in drawn}
         fit = (
             text
             for text in fluency
-            if answers.is_revision(request, text)
-            and text not in found
-            and all(name in known or name not in text for name in EXAMPLE_NAMES)
+            if answers.is_revision(request, text) and text not in found and self._is_own(text)
         )
 
         def demerit(text: str) -> float:
@@ -187,8 +184,12 @@ class _Composition:
 
     def _summary(self) -> str:
         [(text, _)] = self._whole(_SUMMARY_TOKENS, 1, 0)
-        ends = [end for start, end in sentence_spans(text) if is_closed(text[start:end])]
-        return " ".join(text[: max(ends, default=0)].split())
+        return " ".join(s for s in split_sentences(text) if is_closed(s) and self._is_own(s))
+
+    def _is_own(self, text: str) -> bool:
+        """Whether it has none of the examples' names, but for those that the writer uses too."""
+        known = self._request.passage + self._request.instruction
+        return all(name in known or name not in text for name in EXAMPLE_NAMES)
 
     def _whole(self, budget: int, rows: int, round_number: int) -> list[tuple[str, float]]:
         """Whole answers, each with its fluency."""
@@ -246,11 +247,20 @@ class _Composition:
         )
 
 
-def _is_open(lead_in: str) -> bool:
-    """Whether its last token could be the start of a longer one. A whole word stays as it is."""
-    last = lead_in.rpartition(" ")[2].lower()
-    is_word = last.isalpha() and (last in STOPWORDS or in_dictionary(last))
-    return bool(lead_in) and not is_word
+def _taken_back(prompt: list[int], pieces: Sequence[str], lead_in: str) -> tuple[list[int], str]:
+    """The prompt without its last token or half-typed word, which the model must then say again.
+
+    A tokenizer joins a full stop to the line break after it, and a space to the next word, and cuts
+    "umbre" unlike "umbrella". A whole word stays as it is.
+    """
+    last = re.split(r"\W", lead_in)[-1]
+    if not lead_in or last.lower() in STOPWORDS or in_dictionary(last.lower()):
+        return prompt, ""
+    kept, text = len(prompt), ""
+    while len(text) < max(1, len(last)) and kept > 1:
+        kept -= 1
+        text = pieces[prompt[kept]] + text
+    return (prompt, "") if "\ufffd" in text or len(last) > _LONGEST_WORD else (prompt[:kept], text)
 
 
 def _ever_shorter(request: ProseRequest) -> Iterator[ProseRequest]:

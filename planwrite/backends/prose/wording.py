@@ -20,10 +20,17 @@ _REVISING = (
     "events and leave none out. You reply with the new passage alone, and no note."
 )
 _SUMMARISING = (
-    "You keep the record of a story. You sum up a scene in two or three short sentences: who is "
-    "there, what happens, and every fact about a person or thing that a later scene could get "
-    "wrong. You use names, and add nothing."
+    "You keep the record of a story. You sum up a scene in a few short sentences. First come any "
+    "lasting facts about people and places that a later scene could get wrong, and then what "
+    "happens. You use names, and add nothing."
 )
+_SUMMARY = (
+    "Corwin parked behind the bakery and carried the flour in. The radio was on. He had lost two "
+    "fingers in the navy, and the sacks were hard to grip. Imke was late again. She came in at six, "
+    "shook out her umbrella, and told him that she was leaving. He went on kneading.",
+    "Corwin lost two fingers in the navy. At the bakery, Imke tells Corwin that she is leaving.",
+)
+"""A model-written example."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +42,11 @@ class Conversation:
 
 def conversation(request: ProseRequest) -> Conversation:
     if request.kind == "summarise":
-        asked = f"Scene:\n{_spaced(request.passage)}\n\nSum it up in at most 50 words."
-        return Conversation(_SUMMARISING, [(asked, "")])
+        scenes = (_SUMMARY, (_spaced(request.passage), ""))
+        asks = [
+            (f"Scene:\n{scene}\n\nSum it up in at most 50 words.", own) for scene, own in scenes
+        ]
+        return Conversation(_SUMMARISING, asks)
     if request.kind == "revise":
         shown = examples_for(request.instruction)
         examples = [(_revision(old, how), _spaced(new)) for old, how, new in shown]
@@ -48,8 +58,10 @@ def conversation(request: ProseRequest) -> Conversation:
     if request.earlier:
         exchanges.append((with_notes(notes, "Write the story."), _spaced(request.earlier)))
         notes = {}
-    notes |= {"Remember": " ".join(request.reminders), "It must lead up to": request.after}
-    asked = with_notes(notes, _going_on(request))
+    asked = with_notes(notes | {"It must lead up to": request.after}, _going_on(request))
+    if request.reminders:
+        facts = "".join(f"\n- {fact}" for fact in request.reminders)
+        asked += f"\nThese things are true, and what happens next must follow from them:{facts}"
     return Conversation(_WRITING, [*exchanges, (asked, _spaced(request.lead_in))])
 
 
