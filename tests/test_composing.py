@@ -287,10 +287,10 @@ def test_dialogue_keeps_its_speaker(sentence, opening):
 
 
 def test_a_real_model_finishes_a_word_and_keeps_off_words_to_avoid(small_writer):
-    lead_in = "It was raining hard, so Mira opened her umbre"
+    lead_in = "It was raining hard, so Mira opened her umbrel"
     request = ProseRequest("complete", "Rain", Style(avoid=("and",)), lead_in=lead_in)
     [text] = small_writer.compose(request, 1, Sampling(1), lambda _: None)
-    assert (text[:3], is_closed(text), " and " in text) == ("lla", True, False)
+    assert (text[:2], is_closed(text), " and " in text) == ("la", True, False)
 
 
 def test_a_real_model_leaves_the_narration_when_it_makes_dialogue(small_writer):

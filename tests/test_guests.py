@@ -98,12 +98,17 @@ def test_an_erased_guest_is_gone_from_the_files_and_others_stay(desk, tmp_path):
     begin(database, gone, "Zanzibar diary"), begin(database, stays, "Kept story")
     comparisons.start(database, "Zanzibar", {"a": System("static"), "b": System("direct")}, gone.id)
     desk.work()
+    diary = library.search(database, "", gone.id)[0][0].id
+    with database.transaction(reading=True) as transaction:
+        logged = transaction.suggestions.of_draft(diary)
     erase_guest(database, "quillfeather")
     assert (guests.everyone(database), titles(database, stays)) == ([stays], ["Kept story"])
     assert (titles(database, gone), comparisons.recent(database, gone.id)) == ([], {})
     content = b"".join(path.read_bytes() for path in tmp_path.glob("test.db*")).lower()
     assert b"zanzibar" not in content
     assert b"quillfeather" not in content
+    with database.transaction(reading=True) as transaction:
+        assert (bool(logged), transaction.suggestions.of_draft(diary)) == (True, [])
 
 
 def test_an_erased_raters_places_are_refilled(database, tmp_path):

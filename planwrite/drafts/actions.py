@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from planwrite.backends.registry import describe
-from planwrite.drafts import editing, page_text
+from planwrite.drafts import arranging, editing, page_text
 from planwrite.drafts.draft import Draft
 from planwrite.drafts.length import set_length
 from planwrite.drafts.manuscript import layout, slot_at, slots_in
@@ -174,13 +174,13 @@ def _apply(stored: StoredDraft, action: Action) -> None:
             stored.save("typing", burst)
         case Insert(before, beat_id):
             size = round(describe(draft.model).sentences_per_scene)
-            editing.insert_beat(draft, before, size, beat_id)
+            arranging.insert_beat(draft, before, size, beat_id)
             stored.save("insertion")
         case Move(target, before):
-            editing.move_beat(draft, target, before)
+            arranging.move_beat(draft, target, before)
             stored.save("move")
         case Delete(target, confirmed):
-            editing.delete(draft, target, confirmed)
+            arranging.delete(draft, target, confirmed)
             stored.save("deletion")
         case Rename(old, new):
             rename(draft, old, new)
@@ -249,13 +249,13 @@ def _on_field(stored: StoredDraft, action: OnField) -> None:
             for beat, sentence in (
                 draft.slots if action.kind == "keep_all" else _chosen(draft, action)
             ):
-                editing.keep(beat, sentence)
+                arranging.keep(beat, sentence)
             stored.save("keeping the text")
         case "split":
-            editing.split_part(draft, _chosen(draft, action)[0][1].id)
+            arranging.split_part(draft, _chosen(draft, action)[0][1].id)
             stored.save("a new part")
         case "drop_cue":
-            editing.drop_cue(draft, action.target)
+            arranging.drop_cue(draft, action.target)
             stored.save("deletion")
 
 

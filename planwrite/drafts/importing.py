@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Literal
 
 from planwrite.backends.registry import describe
+from planwrite.drafts.arranging import keep
 from planwrite.drafts.draft import Draft
-from planwrite.drafts.editing import keep
 from planwrite.drafts.manuscript import layout
 from planwrite.drafts.retyping import retype
 from planwrite.drafts.scenes import follows_break, scenes_of

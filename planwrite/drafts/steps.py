@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Literal
 
 from planwrite.backends.registry import describe
+from planwrite.drafts.arranging import add_sentence
 from planwrite.drafts.draft import Draft
-from planwrite.drafts.editing import add_sentence
 from planwrite.drafts.length import short_parts, words_in
 from planwrite.drafts.manuscript import layout, slot_of, slots_in
 from planwrite.drafts.retyping import Span

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from planwrite.drafts.arranging import add_sentence, clear_scene, remove_sentences
 from planwrite.drafts.authorship import as_written
 from planwrite.drafts.draft import Draft
-from planwrite.drafts.editing import Offer, add_sentence, clear_scene, remove_sentences
+from planwrite.drafts.editing import Offer
 from planwrite.drafts.length import Room, room_of
 from planwrite.drafts.manuscript import Slot, kind_at, layout, slot_of, slots_in
 from planwrite.drafts.retyping import splice

@@ -50,29 +50,22 @@ def compose(
     progress: Progress,
 ) -> list[str]:
     """Some revisions go a sentence at a time, so that every event stays, and in order."""
-    passage, kind = request.passage, request.kind == "revise" and kind_of(request.instruction)
-    spans = [
-        s
-        for s in sentence_spans(passage)
-        if kind and kind.applies_to and re.search(kind.applies_to, passage[slice(*s)])
-    ]
-    revised, done = "", 0
-    for start, end in spans:
-        sentence, revised = passage[start:end], revised + passage[done:start]
-        keyword = request.keyword if find_keyword(request.keyword, sentence) else ""
-        own = replace(request, passage=sentence, keyword=keyword, already_seen=())
-        own = replace(own, lead_in=opening_of(sentence, kind) if kind else "")
-        shown = partial(_tell_after, progress, revised)
-        with suppress(NoAnswerError):
-            [sentence] = _Composition(model, classes, own, sampling, shown).answers(1)
-        revised, done = revised + sentence, end
-    revised = (
-        with_speakers_apart(revised + passage[done:])
-        if kind is DIALOGUE
-        else revised + passage[done:]
-    )
-    if spans and revised != passage:
-        return [revised]
+    passage = request.passage
+    kind = kind_of(request.instruction) if request.kind == "revise" else None
+    if kind and kind.applies_to:
+        revised, done = "", 0
+        for start, end in sentence_spans(passage):
+            sentence, revised = passage[start:end], revised + passage[done:start]
+            if re.search(kind.applies_to, sentence):
+                keyword = request.keyword if find_keyword(request.keyword, sentence) else ""
+                opening = opening_of(sentence, kind)
+                own = replace(request, passage=sentence, lead_in=opening, keyword=keyword)
+                shown = partial(_tell_after, progress, revised)
+                with suppress(NoAnswerError):
+                    [sentence] = _Composition(model, classes, own, sampling, shown).answers(1)
+            revised, done = revised + sentence, end
+        if revised != passage:
+            return [with_speakers_apart(revised) if kind is DIALOGUE else revised]
     return _Composition(model, classes, request, sampling, progress).answers(count)
 
 
@@ -109,6 +102,12 @@ class _Composition:
                     found.append(text)
             if sum(map(self._brief.is_met, found)) >= count or "" in found:
                 break
+        if (
+            not found
+            and self._request.words_left < self._request.words
+            and self._request.kind == "continue"
+        ):
+            return [""]  # It has nothing new to add, which must not cost a long story its rest.
         if not found:
             raise answers.failure(self._model.name, self._request)
         return sorted(found, key=self._brief.is_met, reverse=True)[:count]
@@ -251,7 +250,7 @@ def _taken_back(prompt: list[int], pieces: Sequence[str], lead_in: str) -> tuple
     """The prompt without its last token or half-typed word, which the model must then say again.
 
     A tokenizer joins a full stop to the line break after it, and a space to the next word, and cuts
-    "umbre" unlike "umbrella". A whole word stays as it is.
+    "umbrel" unlike "umbrella". A whole word stays as it is.
     """
     last = re.split(r"\W", lead_in)[-1]
     if not lead_in or last.lower() in STOPWORDS or in_dictionary(last.lower()):

@@ -26,7 +26,8 @@ _SUMMARISING = (
 )
 _SUMMARY = (
     "Corwin parked behind the bakery and carried the flour in. The radio was on. He had lost two "
-    "fingers in the navy, and the sacks were hard to grip. Imke was late again. She came in at six, "
+    "fingers in the navy, and the sacks were hard to grip. Imke was late again. She "
+    "came in at six, "
     "shook out her umbrella, and told him that she was leaving. He went on kneading.",
     "Corwin lost two fingers in the navy. At the bakery, Imke tells Corwin that she is leaving.",
 )
