@@ -117,6 +117,13 @@ def test_a_revision_is_shown_as_a_difference_until_it_is_accepted(desk):
     assert desk.column("author") == ["person", "edited", "person"]
 
 
+def test_a_revision_keeps_its_own_kind_of_quotation_marks(desk):
+    desk.paste('"Go." "No." "Go!"\n\n“I don’t know,” she said.')
+    desk.writer.answers = ['"I can\'t know," she hissed.']
+    desk.ask_at("revise", "know", "tenser")
+    assert desk.offered(-1) == ["“I can’t know,” she hissed."]
+
+
 def test_a_revision_of_text_that_has_changed_or_is_locked_is_refused(desk):
     desk.paste("It was dark. She went.")
     desk.writer.answers = ["It was black."]

@@ -142,6 +142,13 @@ def test_a_scene_break_in_markdown_needs_no_empty_lines(line):
     assert (draft.title, draft.paragraphs) == ("Title", ["It sank.", "* * *", "We swam."])
 
 
+def test_lines_are_not_joined_in_a_file_that_was_never_wrapped():
+    draft = imported_draft(
+        Upload("a.txt", b"It rained. " * 30 + b"\n\nRoses are red,\nthe river is grey.")
+    )
+    assert draft.paragraphs[1:] == ["Roses are red,", "the river is grey."]
+
+
 def test_a_word_file_keeps_styled_italics_tracked_insertions_and_tables():
     document = docx.Document()
     first = document.add_paragraph("She was ")

@@ -41,7 +41,7 @@ function copyStory({ page }: Session): boolean {
   const html = element(
     "div",
     {},
-    blocks.map((node) => serializer.serializeNode(node)),
+    blocks.map((node) => (node.isLeaf ? element("p", {}, node.textContent) : serializer.serializeNode(node))),
   ).innerHTML;
   const onCopy = (event: ClipboardEvent) => {
     event.preventDefault();

@@ -17,7 +17,7 @@ export function findBar(session: Session): View & { open(): void } {
   const count = element("span.working", { role: "status" });
   const rename: HTMLElement = button(
     "Rename a character",
-    () => askForNewName(session, rename, sought.value),
+    () => askForNewName(session, rename, /^\p{Lu}/u.test(sought.value) ? sought.value : ""),
     ".link",
   );
   const repeating = [

@@ -65,11 +65,18 @@ export function replacing(state: EditorState, matches: Range[], text: string): [
     // "dog" becomes "wolf", and "Dog" becomes "Wolf".
     const isCapital = /^\p{Lu}/u.test(state.doc.textBetween(from, to)) && text === text.toLowerCase();
     const isSoughtSmall = /^\p{Ll}/u.test(findKey.getState(state)?.query?.text ?? "");
-    transaction.insertText(
-      isCapital && isSoughtSmall ? text.replace(/^./u, (a) => a.toUpperCase()) : text,
-      from,
-      to,
-    );
+    const next = isCapital && isSoughtSmall ? text.replace(/^./u, (a) => a.toUpperCase()) : text;
+    // Words that stay are left alone, so that they keep their italics.
+    const kept = sharedWords(state.doc.textBetween(from, to, "", " "), next).length;
+    transaction.insertText(next.slice(kept), from + kept, to);
   }
   return [transaction, matches.length - free.length];
+}
+
+/** The words that both begin with, each with the space after it. */
+function sharedWords(first: string, second: string): string {
+  let end = first.lastIndexOf(" ") + 1;
+  while (end > 0 && !second.startsWith(first.slice(0, end)))
+    end = first.slice(0, end - 1).lastIndexOf(" ") + 1;
+  return first.slice(0, end);
 }

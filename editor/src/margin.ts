@@ -9,12 +9,12 @@ import type { View } from "./types";
 const NARROW = "(max-width: 860px)";
 
 export function marginView(session: Session): View {
-  const { schema, writesProse } = session.draft;
+  const { schema, writesProse, words, beats } = session.draft;
   const panels: [string, View][] = [["Notes", notesView(session)]];
   if (schema !== "direct") panels.unshift([schema === "outline" ? "Outline" : "Keywords", planView(session)]);
   // On a phone the margin stands above the story, which a long plan would push out of sight.
-  const startsClosed =
-    schema === "direct" || (writesProse && session.draft.words > 0 && matchMedia(NARROW).matches);
+  const isSpare = words > 0 && (writesProse || beats.every(({ cue }) => !cue));
+  const startsClosed = schema === "direct" || (isSpare && matchMedia(NARROW).matches);
   let open = startsClosed ? -1 : 0;
   const tabs = panels.map(([label], index) =>
     button(label, () => {

@@ -76,7 +76,12 @@ export function planView(session: Session): View {
   function linkView(id: string) {
     let beat: Beat;
     // Half a keyword is not worth saving: it would mark the sentence out of date.
-    const text = field(session, id, box("", isOutline ? "What happens?" : "word"), () => isOutline);
+    const text = field(
+      session,
+      id,
+      box("", isOutline ? "What happens here, if you want to plan it" : "word"),
+      () => isOutline,
+    );
     const more: HTMLElement = iconButton("more", "", () => openMenu(more, entries(more, beat)));
     const length = element("small");
     const goToText = () => {

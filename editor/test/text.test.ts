@@ -92,6 +92,17 @@ test("replacing keeps capitals, takes the text literally, and leaves locked text
   expect([transaction.doc.textContent, locked]).toEqual(["Cat$& dogma. A cat$&. My dog's.", 1]);
 });
 
+test("replacing a phrase keeps the italics in it", () => {
+  const runs: Paragraph["runs"] = [
+    ["over ", " "],
+    ["the Marigold", "i"],
+  ];
+  const state = stateOf({ ...draftWith("", []), paragraphs: [{ kind: " ", runs }] });
+  const matches = matchesIn(state.doc, { text: "over the Marigold", matchesCase: true, isWholeWord: false });
+  const [{ doc }] = replacing(state, matches, "over the Petrel");
+  expect(toParagraphs(doc)[0]?.runs).toEqual([runs[0], ["the Petrel", "i"]]);
+});
+
 test("a burst is one step, and a new change ends the chance to redo", () => {
   const history = new History<string>();
   for (const [before, burst] of [

@@ -92,9 +92,9 @@ def _print_story(draft: "Draft", how: "Commission", *, as_json: bool) -> None:
     from planwrite.generation.loaded_models import ModelSlot
     from planwrite.generation.unattended import load_with_progress, missed_keywords
 
-    with tqdm(
-        total=draft.words or len(draft.slots), desc="Loading", leave=False, disable=None
-    ) as bar:
+    # A story in words takes minutes, so its progress shows even in a log.
+    total, hidden = (draft.words, False) if draft.words else (len(draft.slots), None)
+    with tqdm(total=total, desc="Loading", leave=False, disable=hidden) as bar:
         writer = load_with_progress(ModelSlot(), draft.model)
         bar.set_description("Writing")
         bar.reset()

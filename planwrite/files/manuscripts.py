@@ -24,6 +24,7 @@ r[style-name='Subtle Emphasis'] => em
 r[style-name='Intense Emphasis'] => em
 """
 _CHAPTER = re.compile(r"(chapter|part|book|act) (\d+|[ivxl]+|one)\b|prologue$|[\divxl]+\.?$", re.I)
+_WIDEST_WRAPPED = 200
 _LONGEST_TITLE_WORDS = 12
 
 
@@ -56,9 +57,9 @@ def read_manuscript(source: Source, title: str = "") -> tuple[str, Styled]:
 def from_plain_text(text: str) -> Styled:
     """A paragraph for each line, but lines that were wrapped are joined."""
     lines = [line.strip() for line in text.splitlines()]
-    spaced = [
-        piece for line in lines for piece in (["", line, ""] if is_scene_break(line) else [line])
-    ]
+    is_unwrapped = max(map(len, lines), default=0) > _WIDEST_WRAPPED
+    alone = (["", line, ""] if is_unwrapped or is_scene_break(line) else [line] for line in lines)
+    spaced = [piece for pieces in alone for piece in pieces]
     return Styled.join(
         paragraph(SCENE_BREAK, []) if is_scene_break(told) else paragraph(PROSE, [(told, PLAIN)])
         for told in paragraphs(spaced)

@@ -70,7 +70,9 @@ def generate(
     if step.kind == "write":
         texts = list(map(one_line, texts))
     before = request.lead_in[-1:] if step.kind in ("continue", "scene") else ""
-    texts = [quoted_like(draft.manuscript.text, text, before or " ") for text in texts]
+    samples = (request.passage, request.lead_in, request.earlier, draft.manuscript.text)
+    sample = next((text for text in samples if set(text) & set("\"'“”’")), "")
+    texts = [quoted_like(sample, text, before or " ") for text in texts]
     return [
         replace(answer, text=text, model_text=text, missed=_misses(text, request.keyword))
         for text in texts
