@@ -143,9 +143,8 @@ def test_a_scene_break_in_markdown_needs_no_empty_lines(line):
 
 
 def test_lines_are_not_joined_in_a_file_that_was_never_wrapped():
-    draft = imported_draft(
-        Upload("a.txt", b"It rained. " * 30 + b"\n\nRoses are red,\nthe river is grey.")
-    )
+    content = b"It rained. " * 30 + b"\n\nRoses are red,\nthe river is grey."
+    draft = imported_draft(Upload("a.txt", content))
     assert draft.paragraphs[1:] == ["Roses are red,", "the river is grey."]
 
 

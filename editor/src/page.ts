@@ -156,10 +156,13 @@ export class Page {
   #dispatch(transaction: Transaction): void {
     const before = this.state;
     const after = before.apply(transaction);
+    const typesOn = this.isTyping && after.doc !== before.doc;
     if (after.doc !== before.doc) this.#noteTyping(before, after, transaction);
     if (!after.selection.eq(before.selection)) this.cursor = "stays";
     this.view.updateState(after);
-    this.#listener.onChange();
+    // In a run of keys, the bars can wait until the letter has been drawn.
+    if (typesOn) requestAnimationFrame(() => setTimeout(this.#listener.onChange));
+    else this.#listener.onChange();
   }
 
   /** A burst is one run of typing or deleting in one place. Anything larger is a step of its own. */
