@@ -1,59 +1,40 @@
-"""How often simulated studies with no true difference come out significant at the 5% level."""
+"""How often simulated studies with no true difference ever name a winner, when watched."""
 
 import argparse
 import json
+from dataclasses import replace
 
-import numpy as np
-from scipy.stats import ttest_1samp
-from simulation import simulate_votes
+from watched_studies import Layout, Leanings, false_winners
 
-from planwrite.study.statistics.inference import LEVEL, estimate_margin
-from planwrite.study.statistics.vote_arrays import code_votes
-
-# Prompts, raters, judgments a pair, size of the raters' leanings, skew of their workloads
-DESIGNS = [
-    (300, 77, 5, 0.5, 0),
-    (300, 77, 5, 1.0, 1),
-    (200, 8, 3, 0.5, 1.5),
-    (100, 3, 3, 0.5, 0),
-    (100, 3, 3, 1.0, 0),
-    (40, 20, 5, 0.5, 0),
-    (10, 30, 10, 0.5, 0),
-]
-
-
-def significant_shares(
-    design: tuple[int, int, int, float, float], runs: int, advantage: float
-) -> list[float]:
-    """By PlanWrite's test, and by one that takes votes to be independent."""
-    random, (prompts, raters, judgments, effect, skew) = np.random.default_rng(1), design
-    p_values = []
-    for _ in range(runs):
-        votes = code_votes(
-            simulate_votes(
-                random,
-                prompts,
-                raters,
-                judgments,
-                rater_effect=effect,
-                skew=skew,
-                advantage=advantage,
-            )
-        )
-        columns = votes[["outcome", "prompt_code", "rater_code"]].to_numpy().T
-        p_values.append([estimate_margin(*columns).p_value, ttest_1samp(columns[0], 0).pvalue])
-    return list((np.array(p_values) < LEVEL).mean(0).round(3).tolist())
+_USUAL = Leanings(title=0.7, pair=0.7, rater=0.5, writer=0.7)
+_OPINIONATED = replace(_USUAL, rater=1.0)
+DESIGNS = {
+    "plain": (Layout(100, 5, 25), _USUAL),
+    "raters in turn": (Layout(100, 5, 25, arrival="in turn"), _USUAL),
+    "title by title": (Layout(100, 5, 25, arrival="by title"), replace(_USUAL, rater=0.2)),
+    "four aspects": (Layout(60, 5, 20, aspects=4), _USUAL),
+    "a primary test": (Layout(60, 5, 20, aspects=4, primary=True), _USUAL),
+    "five stories a title": (Layout(20, 3, 15, stories=5), _USUAL),
+    "40 writers, 4 titles": (Layout(4, 5, 20, stories=10, writers=40), _USUAL),
+    "8 writers": (Layout(40, 3, 20, stories=4, writers=8), _USUAL),
+    "writers on both sides": (Layout(30, 3, 20, stories=4, writers=12, both_write=True), _USUAL),
+    "graded, with few ties": (Layout(100, 3, 20), replace(_USUAL, tie=0.1)),
+    "uneven raters": (Layout(300, 5, 77, skew=1), _OPINIONATED),
+    "uneven raters in turn": (Layout(100, 3, 20, skew=1, arrival="in turn"), _OPINIONATED),
+    "8 very uneven raters": (Layout(200, 3, 8, skew=1.5), _USUAL),
+    "3 raters": (Layout(100, 3, 3), _OPINIONATED),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=2000)
     runs = parser.parse_args().runs
-    for design in DESIGNS:
-        ours, naive = significant_shares(design, runs, advantage=0)
-        power, _ = significant_shares(design, runs // 5, advantage=0.5)
-        result = {"design": design, "significant": ours, "if_independent": naive, "power": power}
-        print(json.dumps(result), flush=True)
+    for name, (layout, leanings) in DESIGNS.items():
+        ours, unguarded = false_winners(layout, leanings, runs)
+        print(
+            json.dumps({"design": name, "named": ours, "with_no_boundary": unguarded}), flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -107,7 +107,7 @@ def main() -> None:
     human = read_sets([StorySource(corpus / "test.jsonl")]).stories
     match = partial(greedy_match, partial(word_vectors, given.embeddings))
     comparison = compare(stories, human, {"The greedy match": match})
-    scores = {row: scores_as_json(own) for row, own in comparison.scores.items()}
+    scores = {row: scores_as_json(own, {}) for row, own in comparison.scores.items()}
     (out / "scores.json").write_text(json.dumps(scores, indent=2))
     tables = score_table(comparison), claims_table(stories, human)
     print(*map(as_markdown, tables), sep="\n\n")

@@ -7,7 +7,6 @@ from planwrite.store.studies import StoryRecord
 from planwrite.study import setup
 from planwrite.study.design import new_design
 from planwrite.study.sources import Batch
-from planwrite.study.statistics import inference
 from planwrite.study.stored_study import load_study
 from planwrite.votes import CHOICES, Vote
 
@@ -61,46 +60,3 @@ def simulate_votes(
             item = f"{prompt}-{'-'.join(systems)}"
             votes.append(Vote(item, f"p{prompt}", f"r{rater}", first, second, aspect, choice))
     return votes
-
-
-def simulated_power(
-    margin: float,
-    titles: int,
-    judgments: int,
-    raters: int,
-    comparisons: int,
-    aspects: int,
-    runs: int,
-) -> float:
-    """How often a winner is named where one comparison differs, by `margin`, on one aspect.
-
-    The votes are as the forecast assumes, and raters take equal shares of the pairs at random.
-    """
-    random, pairs, named = np.random.default_rng(1), titles * comparisons, 0
-    pair = np.repeat(np.arange(pairs), judgments)
-    for _ in range(runs):
-        turn = (random.permutation(pairs)[:, None] + np.arange(judgments)).ravel()
-        p_values = []
-        for comparison in range(comparisons):
-            own = pair // titles == comparison
-            prompt, rater = pair[own] % titles, turn[own] % raters
-            for aspect in range(aspects):
-                outcomes = _outcomes(random, margin * (comparison == aspect == 0), prompt, rater)
-                p_values.append(inference.estimate_margin(outcomes, prompt, rater).p_value)
-        adjusted = inference.holm(p_values)[0]
-        named += adjusted is not None and adjusted < inference.LEVEL
-    return named / runs
-
-
-def _outcomes(
-    random: np.random.Generator, margin: float, prompt: np.ndarray, rater: np.ndarray
-) -> np.ndarray:
-    """A vote copies its prompt's answer, copies its rater's, or is drawn afresh."""
-    decided = 1 - inference.TIES
-    chances = [(decided + margin) / 2, inference.TIES, (decided - margin) / 2]
-    answers = [
-        random.choice([1, 0, -1], codes.max() + 1, p=chances)[codes]
-        for codes in (prompt, rater, np.arange(len(prompt)))
-    ]
-    copied = np.sqrt([inference.PROMPT_SHARE, inference.RATER_SHARE])
-    return np.choose(random.choice(3, len(prompt), p=[*copied, 1 - copied.sum()]), answers)

@@ -16,7 +16,7 @@ from simulation import open_simulated_study, simulate_votes
 
 from planwrite.store.database import Database
 from planwrite.study.rating import Visit, visit
-from planwrite.votes import Vote
+from planwrite.votes import BASIC_FIELDS
 
 
 def submit_latency(folder: Path, titles: int) -> dict[str, float]:
@@ -51,7 +51,7 @@ def report_cost(folder: Path) -> dict[str, float]:
         )
     ]  # fmt: skip
     with (folder / "votes.csv").open("w", newline="") as file:
-        csv.writer(file).writerows([Vote._fields, *votes])
+        csv.writer(file).writerows([BASIC_FIELDS, *(vote[: len(BASIC_FIELDS)] for vote in votes)])
     command = [sys.executable, "-m", "planwrite", "study", "report", "--json", "--votes", file.name]
     start = time.perf_counter()
     _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import t as student
 
-from planwrite.metrics.measures import distinct
 from planwrite.text.table import Table
+from planwrite.text.words import ngrams
 
 Rows = Sequence[dict[str, Any]]
 """What was counted for each prompt."""
@@ -24,7 +24,11 @@ def _ratio(top: str, bottom: str, then: Callable[[float], float]) -> Callable[[R
 
 
 def _distinct(text: str, n: int) -> Callable[[Rows], float]:
-    return lambda rows: 100 * (distinct([said for r in rows for said in r[text]], n) or 0)
+    def share(rows: Rows) -> float:
+        grams = [gram for row in rows for said in row[text] for gram in ngrams(said, n)]
+        return 100 * len(set(grams)) / max(1, len(grams))
+
+    return share
 
 
 MEASURES: dict[str, tuple[Callable[[Rows], float], int]] = {

@@ -9,18 +9,20 @@ from planwrite.ui.metrics import (
     comparison_section,
     files_form,
     measures_form,
+    study_form,
     training_section,
 )
 from planwrite.ui.widgets import checkpoint_label, errors_shown
 
-with owner_page():
+with owner_page() as app:
     st.title("Metrics", anchor=False)
     stories_tab, training_tab = st.tabs(["Stories", "Training"])
     with stories_tab, errors_shown():
         stories, references = files_form()
+        rated = study_form(app.database)
         options = measures_form()
-        if stories:
-            comparison_section(stories, references, *options)
+        if stories or rated:
+            comparison_section(stories, references, *options, rated)
             attention_section(stories)
         else:
             st.info("Add the files that `planwrite write --titles` made, or any table of stories.")

@@ -7,7 +7,7 @@ from planwrite.study.stored_study import load_study
 from planwrite.ui.access import owner_page
 from planwrite.ui.studies.after_launch import follow_study
 from planwrite.ui.studies.before_launch import prepare_study
-from planwrite.ui.studies.design_form import edits_to
+from planwrite.ui.studies.edits import edits_to
 from planwrite.ui.studies.overview import overview
 from planwrite.ui.widgets import plain_title
 
@@ -21,7 +21,7 @@ with owner_page() as app:
         if study.status == "preparing":
             prepare_study(app, study)
         else:
-            follow_study(app.database, study.id)
+            follow_study(app, study.id)
         if study.status in ("preparing", "imported"):
             with st.popover("Delete this study", type="tertiary"):
                 if st.button("Delete it for good"):

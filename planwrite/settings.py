@@ -54,6 +54,11 @@ def default_model() -> str:
     return _setting("MODEL") or built_in_model()
 
 
+def chosen_critic() -> Path | None:
+    """The file of a trained critic, if the owner has chosen one."""
+    return Path(name).expanduser() if (name := _setting("CRITIC")) else None
+
+
 def built_in_model() -> str:
     """Chosen by the machine's memory, not by what is free, so that it does not come and go."""
     return DEFAULT_MODEL if total_memory() >= _BYTES_FOR_DEFAULT_MODEL else SMALLER_MODEL

@@ -328,6 +328,20 @@ class Judge(Protocol):
         """Higher for a story that makes more sense."""
 
 
+@runtime_checkable
+class PairJudge(Protocol):
+    def leanings(
+        self, title: str, stories: tuple[str, str], questions: Sequence[str], progress: Progress
+    ) -> list[float | None]:
+        """For each question: above 0 for the first story, below 0 for the second, or no answer."""
+
+
+@runtime_checkable
+class Reader(Protocol):
+    def reading(self, title: str, before: Sequence[str], told: Sequence[str]) -> Sequence[float]:
+        """What a critic can learn from: the model's state, and last the shipped critic's score."""
+
+
 class CoWriter(Planner, Writer, Protocol):
     @property
     def name(self) -> str: ...

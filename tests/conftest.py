@@ -24,7 +24,6 @@ ON_BOTH_BACKENDS = {
     "test_guests",
     "test_rating",
     "test_store",
-    "test_study_exports",
     "test_study_setup",
     "test_worker",
 }

@@ -3,7 +3,7 @@ import uuid
 from html.parser import HTMLParser
 
 import pytest
-from support.lab import Lab
+from support.lab import Lab, export_of
 
 from planwrite import PlanWriteError, settings
 from planwrite.demo import comparison_view, comparisons
@@ -15,7 +15,6 @@ from planwrite.server import guests
 from planwrite.study.generated_stories import backlog
 from planwrite.study.links import invite
 from planwrite.study.records import read_records
-from planwrite.study.results import EXPORTS
 
 SYSTEMS = {"Planned": System("static"), "Sketched": System("outline"), "Plain": System("direct")}
 MARKUP = '<img src=x onerror="a()"> **b** {{ 7 * 7 }}'
@@ -201,7 +200,7 @@ def test_each_web_page_stands_alone_and_keeps_text_as_text(desk):
     lab.arrive(rater=invited.token).rate_all()
     story = Page(export.Export(desk.draft, with_plan=True, with_authors=True).as_html())
     comparison = Page(comparison_view.as_html(*which)[1])
-    report = Page(EXPORTS["html"].render(lab.records))
+    report = Page(export_of(lab.records, "html"))
     assert story.text.count(MARKUP) == 3
     assert "written by a person, and the rest by recorder" in story.text
     assert all(text in comparison.text for text in (MARKUP, *SYSTEMS, "model-written"))

@@ -5,16 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from support.lab import SYSTEMS, Lab, batches, story
+from support.lab import SYSTEMS, Lab, batches, export_of, story
 
 from planwrite import PlanWriteError
 from planwrite.files.reading import Upload
 from planwrite.server.erasure import erase_rater
 from planwrite.study import exclusion, setup
+from planwrite.study.check_stories import CHECK_STORIES
 from planwrite.study.design import Aspect
 from planwrite.study.links import Links, invite
-from planwrite.study.methods import methods_paragraph
-from planwrite.study.pairing import CHECK_STORIES
 from planwrite.study.rating import Visit, visit
 from planwrite.study.results import Results
 from planwrite.study.sources import Batch
@@ -279,7 +278,7 @@ def test_after_an_early_close_only_pairs_with_enough_votes_have_a_majority(
     for _ in range(4):
         lab.arrive().rate_all("Ana")
     setup.close(database, lab.id)
-    results = Results.of_study(lab.records)
+    results = Results.of(lab.records)
     found = results.report.comparisons[0].majority
     assert (found.wins, found.undecided, found.too_few_votes) == ([0, wins], 0, too_few)
     assert results.all_tables()[1].rows[0][2:] == row
@@ -291,7 +290,7 @@ def test_a_comparison_with_no_votes_is_in_the_verdicts(database):
     rater = lab.arrive()
     unrated = "yak" if "Eve" in str(rater.screen["stories"]) else "zebu"
     rater.submit()
-    verdicts = Results.of_study(lab.records).verdicts()
+    verdicts = Results.of(lab.records).verdicts()
     assert verdicts[4:] == [f"No vote has been counted for xerus against {unrated}."]
 
 
@@ -301,25 +300,25 @@ def test_the_methods_say_when_stories_were_lower_cased(database, lower, told):
     stories[:lower] = map(in_lower_case, stories[:lower])
     lab = Lab(database, stories=stories, alike=True)
     lab.arrive().submit()
-    assert ("shown in lower case" in methods_paragraph(lab.records)) == told
+    assert ("shown in lower case" in export_of(lab.records, "methods")) == told
 
 
 def test_the_methods_say_when_a_study_was_reopened_or_ended_early(database):
     lab = Lab(database, titles=2)
     lab.arrive().rate_all()
     setup.close(database, lab.id)
-    assert "reopened" not in methods_paragraph(lab.records)
+    assert "reopened" not in export_of(lab.records, "methods")
     for _ in range(2):
         setup.reopen(database, lab.id)
         lab.arrive().rate_all()
         setup.close(database, lab.id)
-    text = methods_paragraph(lab.records)
+    text = export_of(lab.records, "methods")
     assert "closed and then reopened twice, with 2, then 4 of the planned judgments" in text
     assert "ended 4 judgments short" in text
     for _ in range(2):
         setup.reopen(database, lab.id)
         setup.close(database, lab.id)
-    assert "4 times, with 2, then 4, then 6, then 6 of" in methods_paragraph(lab.records)
+    assert "4 times, with 2, then 4, then 6, then 6 of" in export_of(lab.records, "methods")
 
 
 @pytest.mark.parametrize(
@@ -330,7 +329,7 @@ def test_the_methods_name_only_the_kind_of_check_that_was_shown(database, aspect
     aspects = tuple(Aspect(name, "Which?") for name in (aspect, "fun", "style", "overall"))
     lab = Lab(database, titles=4, aspects=aspects, check_every=1)
     lab.arrive().rate_all()
-    assert f"checks, which set a story beside {told}." in methods_paragraph(lab.records)
+    assert f"checks, which set a story beside {told}." in export_of(lab.records, "methods")
 
 
 def test_the_first_to_arrive_counts_whatever_the_clock_says(database, wait):

@@ -1,11 +1,11 @@
 """Studies that were begun under an earlier release."""
 
 import pytest
+from support.lab import export_of
 from support.storage import RELEASED, execute, load_released
 
 from planwrite.store.database import Database
 from planwrite.study import exclusion, setup
-from planwrite.study.methods import methods_paragraph
 from planwrite.study.records import read_records
 from planwrite.study.stored_study import find_study
 
@@ -91,5 +91,5 @@ def test_an_erased_rater_who_was_included_again_is_marked(blank_location):
 )
 def test_an_origin_loses_its_path(blank_location, model, name, tail):
     origin = f"UPDATE study_stories SET origin = 'written by {model}{tail}' WHERE system = 'quagga'"
-    text = methods_paragraph(read_records(*upgraded(blank_location, origin)))
+    text = export_of(read_records(*upgraded(blank_location, origin)), "methods")
     assert f"quagga (written by {name}{tail}) and zebrafish (made up)" in text

@@ -54,6 +54,7 @@ def test_prose_scores_as_its_tokenised_form(tmp_path, capsys):
         path = tmp_path / f"{number}.jsonl"
         path.write_text(json.dumps({"title": "Debt", "story": story}))
         results.append(scored(capsys, path, "--references", tmp_path / "0.jsonl"))
+        del results[-1]["differences"]  # These name the file.
     assert results[0]["intra_repetition"] > 0
     assert results[0]["bleu_4"] == pytest.approx(100)
     assert results[1:] == [results[0]] * 3

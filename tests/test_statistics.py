@@ -3,17 +3,15 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy.stats import t
 from simulation import simulate_votes
 from statsmodels.stats.inter_rater import fleiss_kappa
 from statsmodels.stats.multitest import multipletests
 
+from planwrite.significance import holm
 from planwrite.study.statistics.agreement import Majority
-from planwrite.study.statistics.inference import (
-    critical_value,
-    degrees_of_freedom,
-    estimate_margin,
-    holm,
-)
+from planwrite.study.statistics.clusters import Clusters
+from planwrite.study.statistics.inference import estimate_margin
 from planwrite.study.statistics.report import analyse
 from planwrite.study.statistics.tables import tables, verdict
 from planwrite.study.statistics.vote_arrays import code_votes
@@ -80,17 +78,18 @@ def test_the_error_is_close_to_statsmodels_two_way_clustering():
     frame = code_votes(votes)
     groups = {"groups": frame[["prompt_code", "rater_code"]].to_numpy()}
     fit = sm.OLS(frame.outcome, np.ones(len(frame))).fit(cov_type="cluster", cov_kwds=groups)
-    freedom = degrees_of_freedom(groups["groups"].T)
+    freedom = Clusters(*groups["groups"].T).degrees_of_freedom
     assert 20 < freedom < 29
     low, high = analyse(votes).comparisons[0].interval
-    assert (high - low) / 2 / critical_value(freedom) == pytest.approx(fit.bse.iloc[0], rel=0.05)
+    assert (high - low) / 2 / t.ppf(0.975, freedom) == pytest.approx(fit.bse.iloc[0], rel=0.05)
 
 
 @pytest.mark.parametrize(("advantage", "low", "high"), [(0, 0.01, 0.07), (0.8, 0.85, 1)])
 def test_false_positives_are_rare_and_real_differences_found(advantage, low, high):
     frames = (code_votes(simulated(seed, advantage=advantage)) for seed in range(300))
     columns = (frame[["outcome", "prompt_code", "rater_code"]].to_numpy().T for frame in frames)
-    assert low <= np.mean([estimate_margin(*c).p_value < 0.05 for c in columns]) <= high
+    estimates = (estimate_margin(outcomes, Clusters(*shared)) for outcomes, *shared in columns)
+    assert low <= np.mean([each.p_value < 0.05 for each in estimates]) <= high
 
 
 def test_holm():

@@ -30,6 +30,7 @@ from planwrite.store.ledger import ERASED_GUEST, ERASED_RATER
 from planwrite.store.revisions import newest_revision
 from planwrite.store.tables import metadata
 from planwrite.study.records import read_records
+from planwrite.study.results import Results
 from planwrite.study.stored_study import find_study
 
 ONLY_POSTGRESQL = pytest.mark.parametrize("backend", ["postgresql"])
@@ -131,7 +132,9 @@ def test_a_released_database_opens_whole(blank_location, dump):
             assert transaction.studies.stories(study_id)[0].plan["storyline"][0] == "box"
             assert len(transaction.ledger.entries(ERASED_GUEST, ERASED_RATER)) == 2
             assert transaction.raters.add(study_id, "token").pseudonym == "r003"
-        assert execute(blank_location, "SELECT counted FROM reopenings") == [(1,)]
+        assert execute(
+            blank_location, "SELECT counted FROM study_events WHERE kind = 'reopened'"
+        ) == [(1,)]
     if dump.stem >= "0006":
         desk.id = library.search(desk.database, "rowed", guest.id)[0][0].id
         assert desk.draft.paragraphs == [
@@ -146,6 +149,12 @@ def test_a_released_database_opens_whole(blank_location, dump):
         assert execute(blank_location, "SELECT outcome FROM suggestions") == [("taken",)]
         desk.control("undo")
         assert desk.texts[0] == "Mira rowed home."
+    if dump.stem >= "0007":
+        study_id = find_study(desk.database, "Graded").id
+        results = Results.of(read_records(desk.database, study_id), by="reads")
+        [found], [panel] = results.groups["Yes"], results.panels
+        assert (found.grades.counts, results.report.writers) == ([0, 0, 0, 0, 4], 2)
+        assert (panel.model, results.records.counted[0].reason) == ("server:judge", "Simulated.")
 
 
 def guest_names(transaction):

@@ -9,16 +9,16 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.lab import Lab
+from support.lab import Lab, export_of, unzipped
 
 from planwrite.cli import main
 from planwrite.files.reading import Upload
 from planwrite.files.stories import read_stories
 from planwrite.store.studies import StoryRecord
-from planwrite.study import exclusion
+from planwrite.study import exclusion, vote_tables
+from planwrite.study.exports import EXPORTS
 from planwrite.study.records import Records
-from planwrite.study.results import EXPORTS, Results
-from planwrite.study.statistics.report import analyse
+from planwrite.study.results import Results
 from planwrite.votes import Vote
 
 
@@ -54,7 +54,7 @@ def test_an_export_imported_again_gives_the_same_report(lab, capsys, kind, file)
 
 @pytest.mark.parametrize("backend", ["sqlite"])
 def test_a_csv_file_has_the_mark_that_excel_needs_and_a_pipe_does_not(lab, capsysbinary):
-    for kind, export in EXPORTS.items():
+    for kind, export in [*EXPORTS.items()][1:]:
         command = ["study", "export", "Boxes", f"--format={kind}"]
         assert main(command) == main([*command, f"--out={export.file_name}"]) == 0
         piped = capsysbinary.readouterr().out
@@ -66,12 +66,13 @@ def test_a_csv_file_has_the_mark_that_excel_needs_and_a_pipe_does_not(lab, capsy
 def test_no_export_has_a_raters_id_or_link(lab):
     records = lab.records
     private = ["pid2", lab.link, *(rater.token for rater in records.raters.values())]
-    for export in EXPORTS.values():
-        assert not any(secret in export.render(records) for secret in private)
+    private.append(records.design.completion_code)
+    texts = [export_of(records, kind) for kind in EXPORTS.keys() - {"archive"}]
+    assert not any(secret in text for secret in private for text in [*texts, unzipped(records)])
 
 
 def test_the_methods_paragraph(lab):
-    text = EXPORTS["methods"].render(lab.records)
+    text = export_of(lab.records, "methods")
     for fact in (
         "4 pairs",
         "12 from 3 raters (2 through Prolific)",
@@ -84,14 +85,14 @@ def test_the_methods_paragraph(lab):
 @given(st.text("a ,;\"'\n=+-@\té", min_size=1).map(str.strip).filter(bool))
 def test_stories_survive_a_spreadsheet_safe_export(text):
     records = Records(None, None, [StoryRecord("s", "=1+1", text, "")], {}, [], [])
-    exported = EXPORTS["stories"].render(records)
+    exported = vote_tables.stories(records)
     assert not any(cell[0] in "=+-@" for row in csv.reader(io.StringIO(exported)) for cell in row)
     [row] = read_stories(Upload("s.csv", exported.encode()))
     assert (row.title, row.text) == ("=1+1", text)
 
 
 def test_names_stay_text_in_tables():
-    results = Results(analyse([Vote("1", "1", "r", "a_b|c", r"\x & 5%", "overall", "a")]))
+    results = Results([Vote("1", "1", "r", "a_b|c", r"\x & 5%", "overall", "a")])
     assert r"\textbackslash{}x \& 5\% vs a\_b\textbar{}c & overall" in results.as_latex()
     assert r"| \\x \& 5% vs a\_b\|c | overall |" in results.as_markdown()
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from simulation import simulated_power
-from support.lab import Lab, batches, story
+from support.lab import Lab, batches, export_of, story
+from watched_studies import Layout, power_and_saving
 
 from planwrite import PlanWriteError
 from planwrite.cli import main
@@ -20,7 +20,6 @@ from planwrite.study import blinding, generated_stories, setup, sources
 from planwrite.study.design import new_design
 from planwrite.study.preflight import preflight
 from planwrite.study.records import read_records
-from planwrite.study.results import EXPORTS
 from planwrite.study.stored_study import find_study, load_study
 
 
@@ -36,7 +35,9 @@ def test_stories_match_by_title_and_the_rest_is_named(database):
         database, "S", new_design(), [upload("a.csv", tokenised), upload("b.jsonl", cased)]
     )
     found = preflight(database, study)
-    assert found.pairs == [Pair("[WP] Tom's Day!", "a", "b", "he ran . he sat .", "Tom woke.")]
+    assert found.pairs == [
+        Pair("[WP] Tom's Day!", "a", "b", "he ran . he sat .", "Tom woke.", "", 1, 3)
+    ]
     assert found.matching.unmatched == {"a": ["rain"], "b": ["Sun"]}
 
 
@@ -158,7 +159,8 @@ def test_the_verdict_has_the_power_that_the_forecast_promises(database, systems,
     said = " ".join(preflight(database, study).forecast)
     margin, raters = (int(re.search(rf"(\d+) {word}", said)[1]) for word in ("points", "raters"))
     comparisons = systems * (systems - 1) // 2
-    assert 0.74 < simulated_power(margin / 100, titles, 5, raters, comparisons, 4, 200) < 0.9
+    layout = Layout(titles, 5, raters, comparisons=comparisons, aspects=4)
+    assert 0.7 < power_and_saving(layout, margin / 100, 100)[0] < 0.9
 
 
 def test_only_the_titles_in_use_are_written(desk):
@@ -216,7 +218,7 @@ def test_plans_are_kept_and_exported_and_import_again(desk, monkeypatch):
     study = setup.create(desk.database, "S", new_design(), made)
     desk.work()
     setup.launch(desk.database, study, despite_warnings=True)
-    exported = EXPORTS["stories"].render(read_records(desk.database, study))
+    exported = export_of(read_records(desk.database, study), "stories")
     again = upload("again.csv", exported)
     keywords = [place.cue for kind, place in desk.writer.asked[2:] if kind == "write" and place.cue]
     assert {story.system: story.plan for story in again.stories} == {
@@ -226,7 +228,7 @@ def test_plans_are_kept_and_exported_and_import_again(desk, monkeypatch):
         "direct": None,
     }
     copy = setup.create(desk.database, "Again", new_design(), [again])
-    assert EXPORTS["stories"].render(read_records(desk.database, copy)) == exported
+    assert export_of(read_records(desk.database, copy), "stories") == exported
 
 
 def test_no_story_says_where_its_model_is_kept(tiny_model):

@@ -2,7 +2,7 @@ import shutil
 import subprocess
 import sys
 import time
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import pytest
@@ -150,3 +150,26 @@ def test_a_damaged_or_newer_checkpoint_is_refused(trained, tmp_path, pattern, da
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(planwrite.PlanWriteError, match=message):
         planwrite.write("Any", model=folder)
+
+
+def test_sizes_and_dropout_replace_the_presets(toy_corpus, tmp_path, capsys):
+    command = ["train", "static", str(toy_corpus), f"--out={tmp_path}/s", "--preset=tiny"]
+    sizes = [
+        "--embedding-size=16,24",
+        "--hidden-size=20",
+        "--dropout=0.3",
+        "--hidden-dropout=0.1,0",
+    ]
+    assert main([*command, *sizes, "--max-steps=1"]) == 0
+    shapes = Checkpoint(tmp_path / "s").description.shapes
+    assert [astuple(shape)[:4] for shape in shapes.values()] == [
+        (16, 20, 0.3, 0.1),
+        (24, 20, 0.3, 0),
+    ]
+    for options, cause in [([], "differs in its sizes"), (["--layers=2"], "not for static")]:
+        assert main([*command, *options]) == 1
+        assert cause in capsys.readouterr().err
+    command = ["train", "gpt2", str(toy_corpus), f"--out={tmp_path}/g", "--preset=tiny"]
+    assert main([*command, "--hidden-size=16", "--layers=1", "--max-steps=1"]) == 0
+    config = Checkpoint(tmp_path / "g").subword.config
+    assert (config["n_embd"], config["n_layer"]) == (16, 1)

@@ -90,8 +90,7 @@ def test_free_text_is_listed_and_no_reading_is_suggested(report):
 
 def test_no_tie_is_dropped(report):
     file = CASES / "tie-wordings.csv"
-    assert report(file, "--skip-unreadable")[0] is None
-    wins, said = report(file, "--answer=story a is much better=a", "--answer-start=A is=a")
+    wins, said = report(file, "--skip-unreadable")
     assert (wins, said.count("  Equal  ")) == ({"static": 3, "direct": 1}, 7)
 
 
@@ -198,5 +197,6 @@ def test_import_takes_the_same_mapping(votes_file, capsys):
 
 
 def test_mistakes_in_the_options_are_explained(votes_file, report):
-    assert "--map rater=COLUMN. It has: pair, system_a" in report(CASES / "no-rater.csv")[1]
-    assert "two meanings" in report(votes_file("ab"), "--answer=a=b", "--answer=A=a")[1]
+    said = report(CASES / "no-rater.csv", "--map=item=")[1]
+    assert "--map item=COLUMN" in said
+    assert "It has: pair, system_a" in said

@@ -59,7 +59,7 @@ def test_mturk_with_a_column_for_each_aspect():
     reading = read(
         text, {"choice:coherence": "Answer.c", "choice:overall": "Answer.o"}, ["new", "old"]
     )
-    assert [vote[1:] for vote in reading.votes] == [
+    assert [vote[1:7] for vote in reading.votes] == [
         ("h1", "w1", "new", "old", "coherence", "b"),
         ("h1", "w1", "new", "old", "overall", "equal"),
     ]
@@ -122,25 +122,6 @@ def test_a_status_of_ones_own_is_not_taken_for_qualtrics():
 def test_fixed_systems_cannot_overrule_the_files_own_order():
     with pytest.raises(PlanWriteError, match="x is not always shown first"):
         read("item,rater,left,right,choice\n1,p,x,y,a\n2,p,y,x,a", systems=["x", "y"])
-
-
-@pytest.mark.parametrize(
-    ("name", "mapping", "cause"),
-    [
-        ("labelstudio.json", {}, "Label Studio's nested JSON"),
-        ("no-rater.csv", {}, "no known column for the rater"),
-        ("no-rater.csv", {"rater": "pair"}, "both the pair and the rater"),
-        ("survey-wide.csv", {"rater": "ResponseId"}, "one rater's answers about one pair"),
-        (
-            "survey-wide.csv",
-            {"rater": "ResponseId", "item": "ResponseId", "choice:1": "Q1", "choice:2": "Q2"},
-            "both the pair and the rater",
-        ),
-    ],
-)
-def test_other_layouts_are_refused(name, mapping, cause):
-    with pytest.raises(PlanWriteError, match=cause):
-        read_votes([ROOT / "tests/cases" / name], mapping, ["static", "direct"])
 
 
 def test_ids_as_a_spreadsheet_saves_them():

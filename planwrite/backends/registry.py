@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 
 from planwrite import backends, settings
 from planwrite.backends.description import Backend
-from planwrite.backends.imagining import METHODS
+from planwrite.backends.imagining import METHODS, METHODS_WITH_TRAINED_CRITIC
 from planwrite.models.interface import Report
 from planwrite.story import CoWriter
 
@@ -28,7 +28,9 @@ def describe(name: str) -> Backend:
     """An empty name is the default model's. Nothing is loaded, and no plug-in is run."""
     name = name or settings.default_model()
     claims = (claim(name) for claim in (_describe_checkpoint, *_describers()))
-    pretrained = Backend(name, partial(_load_pretrained, name), composes=True, methods=METHODS)
+    is_retrained = settings.chosen_critic() and name == settings.default_model()
+    methods = METHODS_WITH_TRAINED_CRITIC if is_retrained else METHODS
+    pretrained = Backend(name, partial(_load_pretrained, name), composes=True, methods=methods)
     return next(filter(None, claims), pretrained)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from planwrite.cli import draft, hosting, papers, score, study, write
+from planwrite.cli import draft, hosting, papers, score, study, train, write
 from planwrite.errors import PlanWriteError
 
 _COMMANDS = {
@@ -16,7 +16,7 @@ _COMMANDS = {
     "write": (write.add_arguments, write.run),
     "draft": (draft.add_arguments, draft.run),
     "prepare": (papers.add_prepare_arguments, papers.run_prepare),
-    "train": (papers.add_train_arguments, papers.run_train),
+    "train": (train.add_arguments, train.run),
     "score": (score.add_arguments, score.run),
     "study": (study.add_arguments, study.run),
     "guest": (hosting.add_guest_arguments, hosting.run_guest),

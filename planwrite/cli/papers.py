@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,14 @@ _RANGES = {
     "discourse_weight": (0, 100),
     "coreference_weight": (0, 100),
 }
+_SIZES = (
+    "embedding_size",
+    "hidden_size",
+    "layers",
+    "dropout",
+    "embedding_dropout",
+    "hidden_dropout",
+)
 _LARGEST = 10**9
 
 
@@ -77,9 +86,14 @@ def run_prepare(arguments: argparse.Namespace) -> None:
 
 def add_train_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("system", choices=SYSTEMS, metavar="SYSTEM", help=", ".join(SYSTEMS))
-    add("folder", type=Path, metavar="FOLDER", help="made by `planwrite prepare`")
-    add("--out", required=True, type=Path, metavar="CHECKPOINT", help="a new folder")
+    add("folder", nargs="?", type=Path, metavar="FOLDER", help="made by `planwrite prepare`")
+    add(
+        "--out",
+        required=True,
+        type=Path,
+        metavar="PATH",
+        help="a new folder, or the critic's new file",
+    )
     add("--preset", choices=PRESET_NAMES, default="cpu", help="default: cpu")
     add("--max-steps", type=int, metavar="N", help="stop each network at this step")
     add("--epochs", type=int, metavar="N")
@@ -87,6 +101,14 @@ def add_train_arguments(parser: argparse.ArgumentParser) -> None:
     add("--learning-rate", type=float, metavar="X")
     add("--precision", choices=["auto", "fp32", "bf16"])
     add("--seed", type=int, default=1, metavar="N")
+    each = "With a planner and a writer, give one value for both, or PLANNER,WRITER."
+    add = parser.add_argument_group("sizes, in place of the preset's", each).add_argument
+    add("--embedding-size", type=_one_or_two(int), metavar="N")
+    add("--hidden-size", type=_one_or_two(int), metavar="N")
+    add("--layers", type=_one_or_two(int), metavar="N", help="of conv-s2s, fusion or gpt2")
+    add("--dropout", type=_one_or_two(float), metavar="X", help="every kind")
+    add("--embedding-dropout", type=_one_or_two(float), metavar="X")
+    add("--hidden-dropout", type=_one_or_two(float), metavar="X")
     add = parser.add_argument_group("two-stage and its baselines").add_argument
     add("--words", type=int, metavar="N", help="cut each story at this many")
     add("--outline", choices=["abstract", "keywords"], help="default: abstract")
@@ -97,9 +119,17 @@ def add_train_arguments(parser: argparse.ArgumentParser) -> None:
     add("--base", type=Path, metavar="CHECKPOINT", help="reuse its conv-s2s or outline decoder")
 
 
+def _one_or_two(kind: Callable[[str], float]) -> Callable[[str], list[float]]:
+    def number(text: str) -> list[float]:
+        return list(map(kind, text.split(",")))
+
+    return number
+
+
 def run_train(arguments: argparse.Namespace) -> None:
     """Train one of the papers' systems on a prepared corpus, or go on with an interrupted run."""
     from planwrite.papers.prepared_corpus import Prepared
+    from planwrite.papers.training.sizes import checked_sizes
     from planwrite.papers.two_stage.request import TAKEN_BY, SubwordRequest, check_options
     from planwrite.text.limits import check_seed
 
@@ -107,6 +137,7 @@ def run_train(arguments: argparse.Namespace) -> None:
     check_numbers(given)
     check_seed(arguments.seed)
     check_options(arguments.system, given)
+    sizes = checked_sizes(arguments.system, {name: given[name] for name in _SIZES if name in given})
     corpus = Prepared.open(arguments.folder)
     changes = {name: given[name] for name in (*_OVERRIDES, "precision") if name in given}
     if arguments.epochs:
@@ -116,14 +147,16 @@ def run_train(arguments: argparse.Namespace) -> None:
         from planwrite.papers.two_stage import train as two_stage
 
         options = {name: given[name] for name in TAKEN_BY if name in given}
-        two_stage.train(SubwordRequest(*names, *steps, changes, **options), corpus, arguments.out)
+        two_stage.train(
+            SubwordRequest(*names, *steps, changes, sizes, **options), corpus, arguments.out
+        )
     else:
         from planwrite.papers.plan_and_write.train import Request, train
         from planwrite.papers.training.presets import PRESETS
 
         preset = PRESETS[arguments.preset]
         preset = replace(preset, recipe=replace(preset.recipe, **changes))
-        train(Request(*names, preset, *steps), corpus, arguments.out)
+        train(Request(*names, preset, *steps, sizes), corpus, arguments.out)
 
 
 def check_numbers(given: dict[str, Any]) -> None:

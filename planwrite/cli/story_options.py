@@ -17,7 +17,7 @@ def add_map_option(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="ROLE=COLUMN",
-        help="the stories' title, story, system, model, storyline, outline or split column",
+        help="the stories' title, story, system, model, writer, storyline, outline or split column",
     )
 
 

@@ -205,13 +205,22 @@ def _json(source: Source, text: str) -> FileTable:
             if new := [key for key in values if key not in labels]:
                 _check_size(source, len(objects), len(labels) + len(new))
                 labels |= {key: column_name(key) for key in new}
-            records.append((number, {labels[key]: value for key, value in values.items()}))
+            records.append((number, {labels[k]: v for k, v in values.items() if labels[k]}))
         else:
             records.append((number, {FAULT: _NOT_AN_OBJECT}))
     table = FileTable(source, {name: key for key, name in sorted(labels.items())}, records)
     if not labels:  # Report the bad line now, rather than a missing column later.
         table.sound_rows(())
     return table
+
+
+def table_of(source: Source, rows: Records) -> FileTable:
+    """From rows whose keys are headers as written."""
+    names = {label: column_name(label) for label in dict.fromkeys(k for _, r in rows for k in r)}
+    _check_size(source, len(rows), len(names))
+    repeated = {name for name, count in Counter(names.values()).items() if count > 1}
+    records = [(number, {names[label]: v for label, v in row.items()}) for number, row in rows]
+    return FileTable(source, {name: label for label, name in names.items()}, records, repeated)
 
 
 def _whole_json(source: Source, text: str) -> Any:
@@ -322,6 +331,7 @@ def _table(source: Source, rows: Rows, wanted: Collection[str]) -> FileTable | N
             records.append((number, {FAULT: _TOO_WIDE}))
         else:
             values = dict(zip(names, map(unescape_cell, cells), strict=False))
+            values.pop("", None)  # So that a role with no column never finds one with no header.
             records.append((number, unstored | values))
     repeated = {name for name, count in Counter(names).items() if name and count > 1}
     return FileTable(source, labels, records, repeated)

@@ -101,6 +101,9 @@ class StoryRow:
     storyline: Prose
     outline: Prose
     split: str
+    writer: str
+    details: dict[str, str]
+    """The cells of the columns that have no role, by their headers."""
 
     @property
     def text(self) -> str:
@@ -134,9 +137,11 @@ def read_story_file(
     table = story_table(source, columns)
     columns.check(table, needed)
     found, cells = StoryFile(), []
-    for number, values in table.rows(columns.used(table.labels)):
+    used = columns.used(table.labels)
+    others = {name: header for name, header in table.labels.items() if name not in used}
+    for number, values in table.rows(used):
         try:
-            found.stories.append(_row(number, values, columns))
+            found.stories.append(_row(number, values, columns, others))
             cells.append(values)
         except _BadRowError as error:
             found.skipped.append(Skipped(Where(str(source), number), str(error)))
@@ -164,7 +169,7 @@ def read_stories(source: reading.Source, columns: Columns = USUAL_COLUMNS) -> li
     return found.stories
 
 
-def _row(number: int, values: dict[str, Any], columns: Columns) -> StoryRow:
+def _row(number: int, values: dict[str, Any], columns: Columns, others: dict[str, str]) -> StoryRow:
     if reading.FAULT in values:
         raise _BadRowError(f"it {values[reading.FAULT]}")
     cells = {role: [values[name] for name in columns.names(role, values)] for role in USUAL_NAMES}
@@ -179,9 +184,14 @@ def _row(number: int, values: dict[str, Any], columns: Columns) -> StoryRow:
         raise _BadRowError("its title is not text")
     title, system, model, split = (_name(first[r]) for r in ("title", "system", "model", "split"))
     plans = [cell if _is_prose(cell) else "" for cell in (first["storyline"], first["outline"])]
-    return StoryRow(
-        number, one_line(title), whole, one_line(system), model, plans[0], plans[1], one_line(split)
-    )
+    details = {
+        header: text
+        for name, header in others.items()
+        if not isinstance(values.get(name), list | dict)
+        and (text := reading.cell_text(values, name))
+    }
+    title, system, split, writer = map(one_line, (title, system, split, _name(first["writer"])))
+    return StoryRow(number, title, whole, system, model, plans[0], plans[1], split, writer, details)
 
 
 def _name(cell: object) -> str:

@@ -16,6 +16,7 @@ USUAL_NAMES = {
     "story": ("story", "text", "storytext", "sentences", "body", "completion", "output"),
     "system": ("system", "systemname"),
     "model": ("model", "modelname", "modelid"),
+    "writer": ("writer", "writerid"),
     "storyline": ("storyline",),
     "outline": ("outline",),
     "split": ("split",),

@@ -102,6 +102,12 @@ class Worker:
         self.models.expect(model)
         self.wake()
 
+    def is_free_for(self, model: str) -> bool:
+        """Whether long work on this model would keep no writer waiting."""
+        swaps = self.models.would_unload_another(model)
+        quiet = _QUIET_SECONDS_TO_SWAP_MODELS if swaps else QUIET_SECONDS
+        return time.monotonic() >= self._last_request + quiet
+
     def run_step(self) -> bool:
         """Do one step of the most urgent job. False if there is none."""
         with self._database.transaction() as transaction:

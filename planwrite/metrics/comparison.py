@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 
 from planwrite.errors import PlanWriteError
+from planwrite.metrics.correlation import Correlation
 from planwrite.metrics.measures import Measure, Sample, Scores, first_by_title, score
+from planwrite.metrics.uncertainty import Difference, differences, intervals
+from planwrite.text import numbers
 from planwrite.text.phrasing import listed, number_of
 from planwrite.text.table import Table
 from planwrite.text.words import MARKERS
@@ -19,11 +22,13 @@ _PARTIAL = {
 
 Systems = Mapping[str, Sequence[Sample]]
 
-_ROWS = {
+ROWS = {
     "sense": ("Sense, by the critic", ".2f"),
     "tokens_a_story": ("Tokens a story", ".1f"),
     "inter_repetition": ("Inter-story repetition", ".2%"),
     "intra_repetition": ("Intra-story repetition", ".3%"),
+    **{f"inter_repetition_{n}": (f"Inter-story repetition of {n}-grams", ".2%") for n in (4, 5)},
+    **{f"intra_repetition_{n}": (f"Intra-story repetition of {n}-grams", ".3%") for n in (4, 5)},
     "repeated_4gram": ("Stories with a repeated 4-gram", ".1%"),
     "distinct_1": ("Distinct-1", ".1%"),
     "distinct_2": ("Distinct-2", ".1%"),
@@ -50,6 +55,10 @@ class StoryComparison:
     basis: str
     """Which stories were scored."""
     warnings: list[str]
+    intervals: dict[str, dict[str, list[float] | None]]
+    """By system, and then by measure."""
+    differences: list[Difference]
+    correlations: list[Correlation] = field(default_factory=list)
 
 
 def compare(
@@ -83,7 +92,8 @@ def compare(
         f"{label} was not measured for {listed(names)}. {cause}"
         for (label, cause), names in failures.items()
     ]
-    return StoryComparison(scores, basis, warnings)
+    bounds = {name: intervals(own) for name, own in scores.items()}
+    return StoryComparison(scores, basis, warnings, bounds, differences(scores, list(ROWS)))
 
 
 def _equal_numbers(systems: Systems, references: Sequence[Sample]) -> tuple[Systems, str]:
@@ -139,29 +149,84 @@ def score_table(comparison: StoryComparison) -> Table:
     rows = [["Stories", *(f"{scores.stories:,}" for scores in columns)]]
     rows += [
         [label, *(_cell(scores, key, form) for scores in columns)]
-        for key, (label, form) in _ROWS.items()
+        for key, (label, form) in ROWS.items()
         if any(key in scores.figures for scores in columns)
     ]
+    return Table(comparison.basis, _header(comparison.scores), rows, name="scores")
+
+
+def further_tables(comparison: StoryComparison) -> list[Table]:
+    """The intervals, the paired tests and the correlations, as far as there are any."""
+    bounds = comparison.intervals.values()
+    ranges = [
+        [label, *(_range(own[key], key) if key in own else "" for own in bounds)]
+        for key, (label, _) in ROWS.items()
+        if any(own.get(key) for own in bounds)
+    ]
+    tests = [
+        [
+            *(" vs ".join(d.systems), ROWS[d.measure][0], _shown(d.difference, d.measure)),
+            *(_range(d.interval, d.measure), *map(numbers.p_value, (d.p_value, d.p_holm))),
+        ]
+        for d in comparison.differences
+    ]
+    with_votes = [
+        [
+            *(c.aspect, ROWS[c.measure][0], str(c.pairs), numbers.two_places(c.spearman)),
+            numbers.interval(c.interval, numbers.two_places),
+        ]
+        for c in comparison.correlations
+    ]
+    tables = [
+        Table("95% intervals, over titles", _header(comparison.scores), ranges, name="intervals"),
+        Table(
+            "Differences: the first system less the second, paired by title",
+            ["Systems", "Measure", "Difference", "95% interval", "p", "p (Holm)"],
+            tests,
+            text_columns=2,
+            name="differences",
+        ),
+        Table(
+            "Correlation between a pair's difference in each measure and its mean vote",
+            ["Aspect", "Measure", "Pairs", "Spearman", "95% interval"],
+            with_votes,
+            text_columns=2,
+            name="correlations",
+        ),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def _header(systems: Mapping[str, object]) -> list[str]:
     corner = "Measure"
-    while corner in comparison.scores:  # No two columns of a table may share a name.
+    while corner in systems:  # No two columns of a table may share a name.
         corner += ":"
-    return Table(comparison.basis, [corner, *comparison.scores], rows)
+    return [corner, *systems]
+
+
+def _shown(value: float, key: str) -> str:
+    return format(value, "z" + ROWS[key][1])
+
+
+def _range(bounds: list[float] | None, key: str) -> str:
+    return numbers.interval(bounds, lambda bound: _shown(bound, key))
 
 
 def _cell(scores: Scores, key: str, form: str) -> str:
     """The count goes in the cell, so that it is still there when the table is exported."""
     if key not in scores.figures:
         return ""
-    value, stories = scores.figures[key]
+    value, stories = scores.figures[key].value, scores.figures[key].stories
     return format(value, form) + f" ({number_of(stories, 'story')})" * (stories < scores.stories)
 
 
-def scores_as_json(scores: Scores) -> dict[str, object]:
+def scores_as_json(scores: Scores, bounds: Mapping[str, object]) -> dict[str, object]:
     return {
         "stories": scores.stories,
         "stories_with_references": scores.stories_with_references,
-        **{key: scores[key] for key in (*_ROWS, *_JSON_ONLY)},
+        **{key: scores[key] for key in (*ROWS, *_JSON_ONLY)},
         **{f"{key}_by_sentence": rates for key, rates in scores.by_sentence.items()},
+        "intervals": dict(bounds),
         "bleu_signature": scores.bleu_signature,
         "measured_on": {
             key: figure.stories
@@ -173,9 +238,17 @@ def scores_as_json(scores: Scores) -> dict[str, object]:
 
 def comparison_as_json(comparison: StoryComparison) -> dict[str, object]:
     """One system's figures are at the top. Several systems' are never pooled there."""
-    columns = {name: scores_as_json(scores) for name, scores in comparison.scores.items()}
+    columns = {
+        name: scores_as_json(scores, comparison.intervals[name])
+        for name, scores in comparison.scores.items()
+    }
     first, *others = (scores for name, scores in columns.items() if name != HUMAN)
-    said = {"basis": comparison.basis, "warnings": comparison.warnings}
+    said = {
+        "basis": comparison.basis,
+        "warnings": comparison.warnings,
+        "differences": list(map(asdict, comparison.differences)),
+        "correlations": list(map(asdict, comparison.correlations)),
+    }
     if others:
         return {**dict.fromkeys(first), "systems": columns, **said}
     return {**first, "reference": columns.get(HUMAN), **said}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
@@ -13,8 +14,9 @@ from planwrite.files.corpus import read_corpus
 from planwrite.files.reading import Source
 from planwrite.files.stories import USUAL_COLUMNS, Skipped
 from planwrite.files.story_tables import Columns
-from planwrite.metrics.comparison import HUMAN, StoryComparison, compare
-from planwrite.metrics.measures import Measure, Sample, Scores, first_by_title
+from planwrite.metrics.comparison import HUMAN, ROWS, StoryComparison, compare
+from planwrite.metrics.correlation import Correlation, RatedPair, correlations
+from planwrite.metrics.measures import Measure, Sample, Scores, first_by_title, score
 from planwrite.text.phrasing import listed
 
 
@@ -22,6 +24,14 @@ from planwrite.text.phrasing import listed
 class StorySource:
     file: Source
     columns: Columns = USUAL_COLUMNS
+
+
+@dataclass(frozen=True)
+class RatedStories:
+    """A study's stories, and what its raters made of them."""
+
+    source: StorySource
+    pairs: list[RatedPair]
 
 
 @dataclass
@@ -50,7 +60,14 @@ def read_sets(
         located = cache(partial(_located, file))
         for story in corpus.stories:
             model = located(story.model, story.system) if story.model else ""
-            sample = Sample(story.title, story.sentences, story.storyline, story.outline, model)
+            sample = Sample(
+                story.title,
+                story.sentences,
+                story.storyline,
+                story.outline,
+                model,
+                story.where.line,
+            )
             per_system[story.system].append(sample.cut(most_words) if most_words else sample)
         for system, stories in per_system.items():
             name = system or Path(file.name).stem
@@ -98,7 +115,10 @@ def score_files(
     more: MoreMeasures,
     most_words: int | None = None,
     sense: Measure | None = None,
+    rated: RatedStories | None = None,
 ) -> Scoring:
+    if not stories:
+        raise PlanWriteError("There are no stories to score. Give some, or name a study.")
     sets = read_sets(stories, most_words)
     human = _read_references(references, sets, more, most_words) if references else StorySets()
     measures, failures = {"Sense": sense} if sense else {}, []
@@ -108,6 +128,9 @@ def score_files(
         except PlanWriteError as error:
             failures.append(f"{label} was not measured. {error}")
     found = compare(sets.systems, human.stories, measures)
+    if rated:
+        pooled = read_sets([rated.source], most_words).stories
+        found = replace(found, correlations=_with_votes(pooled, human.stories, measures, rated))
     warnings = [*sets.warnings, *human.warnings, *found.warnings, *failures]
     scores = found.scores.values()
     methods = [
@@ -121,6 +144,21 @@ def score_files(
         sets.skipped + human.skipped,
         list(dict.fromkeys(methods)),
     )
+
+
+def _with_votes(
+    stories: list[Sample],
+    references: list[Sample],
+    measures: dict[str, Measure],
+    rated: RatedStories,
+) -> list[Correlation]:
+    """All systems' stories are measured together, so that any two can be compared."""
+    figures = score(stories, references).figures
+    for measure in measures.values():
+        with suppress(PlanWriteError):  # The comparison has warned of it.
+            figures |= measure(stories, references)
+    in_order = {key: figures[key] for key in ROWS if key in figures}
+    return list(correlations(in_order, [story.line for story in stories], rated.pairs))
 
 
 def _read_references(

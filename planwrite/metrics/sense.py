@@ -1,17 +1,17 @@
 """The critic's score for each story, and a table with a row for each."""
 
+import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from pathlib import Path
-from statistics import fmean
+from operator import itemgetter
 
 from tqdm import tqdm
 
 from planwrite.errors import PlanWriteError
-from planwrite.files.corpus import read_corpus
-from planwrite.metrics.measures import Figure, Figures, Sample, score
-from planwrite.metrics.scoring import StorySource
+from planwrite.metrics.figure import Figure, Figures
+from planwrite.metrics.measures import Sample, score
+from planwrite.metrics.scoring import StorySource, read_sets
 from planwrite.story import CoWriter, Judge
 from planwrite.text.table import as_csv
 
@@ -40,26 +40,24 @@ class Sense:
         return [self._known[key] for key in keys]
 
     def __call__(self, stories: Sequence[Sample], _references: Sequence[Sample]) -> Figures:
-        return {"sense": Figure(fmean(self.of_each(stories)), len(stories))}
+        return {"sense": Figure.mean(self.of_each(stories))}
 
 
 def csv_of_each(sources: Sequence[StorySource], sense: Sense | None, most_words: int | None) -> str:
     """A row for each story, in the files' order."""
     rows: list[list[object]] = []
-    samples = []
     for source in sources:
-        corpus = read_corpus(source.file, source.columns, needs_titles=False, by_system=True)
-        for story in corpus.stories:
-            sample = Sample(story.title, story.sentences, story.storyline)
-            samples.append(sample.cut(most_words) if most_words else sample)
-            scores = score(samples[-1:])
-            figures = ("" if scores[key] is None else scores[key] for key in _MEASURES_OF_ONE_STORY)
-            system = story.system or Path(source.file.name).stem
-            tokens = round(scores["tokens_a_story"] or 0)
-            rows.append([system, story.where.line, story.title, tokens, *figures])
+        systems = read_sets([source], most_words).systems
+        named = sorted(
+            ((s.line, name, s) for name, own in systems.items() for s in own), key=itemgetter(0)
+        )
+        samples = [sample for *_, sample in named]
+        figures = score(samples).figures
+        blank = [math.nan] * len(samples)
+        columns = [figures[key].each if key in figures else blank for key in _MEASURES_OF_ONE_STORY]
+        columns += [sense.of_each(samples)] if sense else []
+        for (line, name, sample), *values in zip(named, *columns, strict=True):
+            cells = ("" if math.isnan(value) else float(value) for value in values)
+            rows.append([name, line, sample.title, sum(map(len, sample.tokens)), *cells])
     header = ["system", "line", "title", "tokens", *_MEASURES_OF_ONE_STORY]
-    if sense:
-        header.append("sense")
-        for row, value in zip(rows, sense.of_each(samples), strict=True):
-            row.append(value)
-    return as_csv(header, rows)
+    return as_csv(header + ["sense"] * bool(sense), rows)

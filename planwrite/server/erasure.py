@@ -113,6 +113,8 @@ def _erase(study: StoredStudy, rater: Rater) -> None:
         token=secrets.token_hex(12),
         exclusion=ERASED,
         **dict.fromkeys(("label", "prolific_study", "prolific_session"), ""),
-        **dict.fromkeys(("prolific_pid", "consented_at", "finished_at")),
+        **dict.fromkeys(("prolific_pid", "consented_at", "finished_at", "background")),
     )
     settle(study, rated)
+    transaction.study_events.erase_details(study.id, rater.pseudonym)
+    study.note("erased", rater.pseudonym)

@@ -187,14 +187,19 @@ def _rate(_request: Request, body: bytes) -> Response:
 
 def _export_study(request: Request, _body: bytes) -> Response:
     # The statistics libraries take a second to import, which the first page should not wait for.
+    from planwrite.study import exports
     from planwrite.study.records import read_records
-    from planwrite.study.results import EXPORTS
+    from planwrite.study.results import Results
 
-    if not (export := EXPORTS.get(request.path_params["kind"])):
-        raise PlanWriteError(f"Export as one of {', '.join(EXPORTS)}.")
+    kind, asked = request.path_params["kind"], request.query_params
     records = read_records(services().database, request.path_params["study"])
-    name = f"{file_stem(records.study.name) or 'study'}-{export.file_name}"
-    return download(name, export.render(records))
+    results, stem = Results.of(records, by=asked.get("by", "")), file_stem(records.study.name)
+    if figure := asked.get("figure"):
+        content, name = exports.exported_figure(results, figure, kind), f"{figure}.{kind}"
+    else:
+        content = exports.exported(results, kind, asked.getlist("table"))
+        name = exports.EXPORTS[kind].file_name
+    return download(f"{stem or 'study'}-{name}", content)
 
 
 def routes() -> list[BaseRoute]:

@@ -14,7 +14,7 @@ from planwrite.store.copying import reflect, scratch_folder
 from planwrite.store.database import Transaction
 from planwrite.store.engine import connect_once, explained
 
-_CHANGED_BY_ERASING = ("raters", "judgments", "pairs")
+_CHANGED_BY_ERASING = ("raters", "judgments", "pairs", "study_stories", "study_events")
 """In all other tables, rows are only deleted."""
 
 

@@ -20,10 +20,12 @@ from planwrite.store.guests import Guests
 from planwrite.store.jobs import Jobs
 from planwrite.store.ledger import Ledger
 from planwrite.store.location import Location
+from planwrite.store.model_answers import ModelAnswers
 from planwrite.store.ratings import Judgments, Pairs, Raters
 from planwrite.store.running_apps import as_running_app
 from planwrite.store.scrub import scrub
 from planwrite.store.studies import Studies
+from planwrite.store.study_events import StudyEvents
 from planwrite.store.suggestions import Suggestions
 
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
@@ -77,6 +79,8 @@ class Transaction:
         self.pairs = Pairs(connection)
         self.raters = Raters(connection)
         self.judgments = Judgments(connection)
+        self.study_events = StudyEvents(connection)
+        self.model_answers = ModelAnswers(connection)
         self.ledger = Ledger(connection)
 
 

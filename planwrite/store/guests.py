@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from planwrite.store.ledger import LINK_CHANGES, Ledger
+from planwrite.store.studies import GUEST, Studies
 from planwrite.store.tables import comparisons, drafts, guests
 
 _GUESTS = sa.select(*guests.c["id", "name", "token"])
@@ -57,6 +58,7 @@ class Guests:
         self._connection.execute(guests.update().filter_by(id=guest_id).values(token=token))
 
     def delete(self, guest_id: str) -> None:
+        Studies(self._connection).erase_writer(GUEST + guest_id)
         for table in (drafts, comparisons):
             self._connection.execute(table.delete().filter_by(guest_id=guest_id))
         self._connection.execute(guests.delete().filter_by(id=guest_id))

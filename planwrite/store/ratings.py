@@ -2,20 +2,22 @@
 
 import random
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from planwrite.store.ledger import Ledger
-from planwrite.store.tables import judgments, pairs, raters, reopenings
-from planwrite.votes import Choice
+from planwrite.store.tables import judgments, pairs, raters
+from planwrite.votes import Pick
 
 _CANDIDATES = 32
 
 ERASED = "erased on request"
 """The exclusion that marks a rater whose data is gone."""
+PRACTICE = "practice"
+"""The `check_kind` of a pair that comes with feedback, and is no check."""
 
 _COLUMNS = {c.name: c for table in (raters, pairs, judgments) for c in table.c}
 _JOINED = judgments.join(pairs, judgments.c.pair_id == pairs.c.id).join(
@@ -31,7 +33,16 @@ class Pair:
     text_1: str
     text_2: str
     check_kind: str = ""
-    """For an attention check, how its second text was spoiled."""
+    """Empty unless the pair is for practice or a check, and so gives no vote."""
+    story_1: int | None = None
+    """Its place among the study's stories, from 1."""
+    story_2: int | None = None
+    answer_key: dict[str, str] | None = None
+    """The `aspect`, right `answer` and `feedback` of a pair that the researcher gave."""
+    withdrawn: bool = False
+
+
+_PAIRS = sa.select(*(pairs.c[field.name] for field in fields(Pair)))
 
 
 class Pairs:
@@ -46,21 +57,16 @@ class Pairs:
         self._connection.execute(pairs.insert(), rows)
 
     def get(self, pair_id: int) -> Pair:
-        query = sa.select(*(pairs.c[field.name] for field in fields(Pair)))
-        return Pair(*self._connection.execute(query.where(pairs.c.id == pair_id)).one())
+        return Pair(*self._connection.execute(_PAIRS.where(pairs.c.id == pair_id)).one())
 
-    def comparisons(self, study_id: str) -> list[tuple[str, str]]:
-        """The systems that meet, in alphabetical order."""
-        query = sa.select(pairs.c.system_1, pairs.c.system_2).distinct()
-        rows = self._connection.execute(query.filter_by(study_id=study_id, check_kind=""))
-        return sorted({(min(row), max(row)) for row in rows})
+    def of_study(self, study_id: str) -> list[Pair]:
+        """In the order of their numbers, which run from 1."""
+        query = _PAIRS.filter_by(study_id=study_id).order_by(pairs.c.number)
+        return [Pair(*row) for row in self._connection.execute(query)]
 
-    def texts(self, study_id: str) -> Iterator[str]:
-        query = sa.select(pairs.c.text_1, pairs.c.text_2)
-        query = query.filter_by(study_id=study_id, check_kind="")
-        with self._connection.execute(query.execution_options(yield_per=100)) as rows:
-            for row in rows:
-                yield from row
+    def first_unseen(self, study_id: str, rater_id: int, check_kind: str) -> int | None:
+        query = _unseen(pairs.c.id, study_id, rater_id, check_kind)
+        return self._connection.scalar(query.order_by(pairs.c.number).limit(1))
 
     def fewest_filled(self, study_id: str, rater_id: int, check_kind: str = "") -> int | None:
         """The places taken in the least-rated pair that is new to the rater, if any is."""
@@ -93,7 +99,8 @@ def _unseen(
     column: sa.Column[int], study_id: str, rater_id: int, check_kind: str
 ) -> sa.Select[int]:
     seen = sa.exists().where(judgments.c.pair_id == pairs.c.id, judgments.c.rater_id == rater_id)
-    return sa.select(column).filter_by(study_id=study_id, check_kind=check_kind).where(~seen)
+    of_kind = sa.select(column).filter_by(study_id=study_id, check_kind=check_kind)
+    return of_kind.where(~pairs.c.withdrawn, ~seen)
 
 
 @dataclass(frozen=True)
@@ -110,10 +117,17 @@ class Rater:
     prolific_pid: str | None
     consented_at: float | None
     finished_at: float | None
+    background: dict[str, str] | None
+    """By the question's name. "" is a question that they passed over."""
 
     @property
     def pseudonym(self) -> str:
         return pseudonym(self.number)
+
+    @property
+    def route(self) -> str:
+        """The kind of link that they came by."""
+        return "Prolific" if self.prolific_pid else "personal" if self.label else "open"
 
 
 def pseudonym(number: int) -> str:
@@ -157,7 +171,8 @@ class Judgment:
     submitted_at: float | None
     arrival: int
     late: bool
-    answers: dict[str, Choice] | None
+    answers: dict[str, Pick] | None
+    reason: str
     counted: bool
     exclusion: str
     check_kind: str
@@ -165,6 +180,16 @@ class Judgment:
     title: str
     system_1: str
     system_2: str
+    answer_key: dict[str, str] | None
+    shown_at: float
+
+
+class Tally(NamedTuple):
+    """What a rater has answered."""
+
+    pairs: int
+    checks: int
+    practice: int
 
 
 _JUDGMENTS = sa.select(*(_COLUMNS[field.name] for field in fields(Judgment))).select_from(_JOINED)
@@ -177,7 +202,7 @@ class Judgments:
     def add(self, **values: Any) -> None:
         ticket = secrets.token_hex(12)
         blank = {"ticket": ticket, "seconds": 0, "arrival": 0, "late": False, "counted": False}
-        self._connection.execute(judgments.insert().values(blank | values))
+        self._connection.execute(judgments.insert().values(reason="", **blank | values))
 
     def update(self, judgment_id: int, **values: Any) -> None:
         self._connection.execute(judgments.update().filter_by(id=judgment_id).values(values))
@@ -210,26 +235,22 @@ class Judgments:
     def late(self, study_id: str) -> list[Judgment]:
         return self._where(judgments.c.study_id == study_id, judgments.c.late)
 
-    def tally(self, rater_id: int) -> tuple[int, int]:
-        """How many pairs, and how many attention checks, the rater has answered."""
-        query = sa.select(sa.func.count(), sa.func.count().filter(pairs.c.check_kind != ""))
+    def with_ticket(self, rater_id: int, ticket: str) -> Judgment | None:
+        found = self._where(judgments.c.rater_id == rater_id, judgments.c.ticket == ticket)
+        return found[0] if found else None
+
+    def tally(self, rater_id: int) -> Tally:
+        count, kind = sa.func.count(), pairs.c.check_kind
+        query = sa.select(count, count.filter(kind == ""), count.filter(kind == PRACTICE))
         query = query.select_from(_JOINED).where(
             judgments.c.rater_id == rater_id, judgments.c.submitted_at.is_not(None)
         )
-        answered, checks = self._connection.execute(query).one()
-        return answered - checks, checks
+        answered, rated, practised = self._connection.execute(query).one()
+        return Tally(rated, answered - rated - practised, practised)
 
     def count_counted(self, study_id: str) -> int:
         query = sa.select(sa.func.count(judgments.c.id)).filter_by(study_id=study_id, counted=True)
         return self._connection.execute(query).scalar_one()
-
-    def note_reopening(self, study_id: str) -> None:
-        counted = self.count_counted(study_id)
-        self._connection.execute(reopenings.insert().values(study_id=study_id, counted=counted))
-
-    def counted_at_reopenings(self, study_id: str) -> list[int]:
-        query = sa.select(reopenings.c.counted).filter_by(study_id=study_id)
-        return list(self._connection.scalars(query.order_by(reopenings.c.id)))
 
     def _where(self, *conditions: sa.ColumnElement[bool]) -> list[Judgment]:
         query = _JUDGMENTS.where(*conditions).order_by(judgments.c.id)

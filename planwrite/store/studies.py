@@ -10,10 +10,14 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from planwrite.store.drafts import Document
-from planwrite.store.tables import drafts, imported_votes, studies, study_stories
+from planwrite.store.tables import drafts, imported_votes, judgments, pairs, studies, study_stories
 from planwrite.votes import Vote
 
 Status = Literal["preparing", "open", "closed", "imported"]
+
+GUEST = "guest:"
+"""A story's writer is this and the guest's id, if it was a guest's draft."""
+ERASED_TEXT = "[erased on request]"
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,9 @@ class StoryRecord:
     draft_id: str | None = None
     plan: Document | None = None
     """Its `storyline` or `outline`, and for a generated story the `sentences` asked for."""
+    writer: str = ""
+    details: dict[str, str] | None = None
+    """Its file's other columns, or the seed that tells it from the title's other samples."""
 
 
 class Studies:
@@ -96,8 +103,31 @@ class Studies:
         self._connection.execute(drafts.delete().where(drafts.c.id.in_(unfinished)))
         self._connection.execute(study_stories.delete().where(condition))
 
+    def erase_writer(self, writer: str) -> None:
+        """A launched study keeps the votes on their stories, and shows those pairs no more."""
+        theirs = sa.select(study_stories.c.study_id).filter_by(writer=writer).distinct()
+        for study_id in self._connection.scalars(theirs).all():
+            if (study := self.find(id=study_id, lock=True)) and study.status == "preparing":
+                self.remove_stories(study_id, writer=writer)
+                continue
+            numbers = [n for n, s in enumerate(self.stories(study_id), 1) if s.writer == writer]
+            for side in "12":
+                erased = pairs.update().filter_by(study_id=study_id)
+                erased = erased.where(pairs.c[f"story_{side}"].in_(numbers))
+                self._connection.execute(
+                    erased.values({f"text_{side}": ERASED_TEXT, "withdrawn": True})
+                )
+            withdrawn = sa.select(pairs.c.id).filter_by(study_id=study_id, withdrawn=True)
+            on_a_page = judgments.delete().filter_by(submitted_at=None)
+            self._connection.execute(on_a_page.where(judgments.c.pair_id.in_(withdrawn)))
+        blank = {"title": ERASED_TEXT, "text": ERASED_TEXT, "plan": None}
+        self._connection.execute(study_stories.update().filter_by(writer=writer).values(blank))
+
     def add_votes(self, study_id: str, votes: Sequence[Vote]) -> None:
-        rows = [{"study_id": study_id, **vote._asdict()} for vote in votes]
+        rows = [
+            {"study_id": study_id, **vote._asdict(), "details": dict(vote.details) or None}
+            for vote in votes
+        ]
         self._connection.execute(imported_votes.insert(), rows)
 
     def erase_votes(self, study_id: str, rater: str) -> int:
@@ -107,4 +137,5 @@ class Studies:
     def votes(self, study_id: str) -> list[Vote]:
         query = sa.select(*imported_votes.c[Vote._fields])
         query = query.where(imported_votes.c.study_id == study_id).order_by(imported_votes.c.id)
-        return [Vote(*row) for row in self._connection.execute(query)]
+        rows = self._connection.execute(query)
+        return [Vote._make([*row, tuple((details or {}).items())]) for *row, details in rows]

@@ -5,7 +5,7 @@ In every table, times are seconds since 1970, UTC.
 
 import sqlalchemy as sa
 
-from planwrite.votes import Vote
+from planwrite.votes import BASIC_FIELDS, OPTIONAL_FIELDS
 
 metadata = sa.MetaData()
 
@@ -140,6 +140,8 @@ study_stories = _of_study(
     *_texts("system", "title", "text", "origin"),
     sa.Column("draft_id", sa.String(32), doc="Set while the model is still writing the story"),
     sa.Column("plan", sa.JSON(none_as_null=True), doc="Of a story that was written here"),
+    *_texts("writer"),
+    sa.Column("details", sa.JSON(none_as_null=True), doc="Its file's other columns"),
     sa.Index("ix_study_stories_study", "study_id"),
 )
 
@@ -148,6 +150,10 @@ pairs = _of_study(
     sa.Column("number", sa.Integer, nullable=False, doc="Given at random; the exported item"),
     *_texts("title", "system_1", "system_2", "text_1", "text_2", "check_kind"),
     sa.Column("filled", sa.Integer, nullable=False, doc="Usable judgments and live leases"),
+    sa.Column("story_1", sa.Integer, doc="Its place among the study's stories, from 1"),
+    sa.Column("story_2", sa.Integer),
+    sa.Column("answer_key", sa.JSON(none_as_null=True), doc="Of a gold or practice pair"),
+    sa.Column("withdrawn", sa.Boolean, nullable=False, doc="One of its stories was erased"),
     sa.Index("ix_pairs_emptiest", "study_id", "check_kind", "filled", "number"),
 )
 
@@ -159,6 +165,7 @@ raters = _of_study(
     sa.Column("prolific_pid", sa.String(64)),
     sa.Column("consented_at", sa.Double),
     sa.Column("finished_at", sa.Double),
+    sa.Column("background", sa.JSON(none_as_null=True), doc="Their answers about themselves"),
     sa.UniqueConstraint("token", name="uq_raters_token"),
     sa.UniqueConstraint("study_id", "number", name="uq_raters_number"),
     sa.UniqueConstraint("study_id", "prolific_pid", name="uq_raters_prolific_pid"),
@@ -186,15 +193,31 @@ judgments = _of_study(
     sa.Column("seconds", sa.Double, nullable=False, doc="Spent on it up to then"),
     sa.Column("arrival", sa.Integer, nullable=False, doc="Its turn in the pair; 0 until submitted"),
     sa.Column("late", sa.Boolean, nullable=False, doc="Submitted since the study was closed"),
+    *_texts("reason"),
     sa.UniqueConstraint("pair_id", "rater_id", name="uq_judgments_once"),
     sa.Index("ix_judgments_rater", "rater_id", "submitted_at"),
     sa.Index("ix_judgments_lease", "study_id", "lease_until"),
 )
 
-reopenings = _of_study(
-    "reopenings", sa.Column("counted", sa.Integer, nullable=False, doc="Judgments, up to then")
+study_events = _of_study(
+    "study_events",
+    sa.Column("at", sa.Double, doc="Null where an earlier release kept no time"),
+    *_texts("kind", "rater", "detail"),
+    sa.Column("counted", sa.Integer, doc="Judgments, up to then"),
+    sa.Index("ix_study_events_study", "study_id"),
+)
+
+model_answers = _of_study(
+    "model_answers",
+    *_texts("model"),
+    sa.Column("digest", sa.String(32), nullable=False, doc="Of the pair, order and question"),
+    sa.Column("leaning", sa.Double, nullable=False),
+    sa.UniqueConstraint("study_id", "model", "digest", name="uq_model_answers_once"),
 )
 
 imported_votes = _of_study(
-    "imported_votes", *_texts(*Vote._fields), sa.Index("ix_imported_votes_study", "study_id")
+    "imported_votes",
+    *_texts(*BASIC_FIELDS, *OPTIONAL_FIELDS),
+    sa.Column("details", sa.JSON(none_as_null=True)),
+    sa.Index("ix_imported_votes_study", "study_id"),
 )

@@ -86,6 +86,8 @@ def _tells(pairs: Sequence[Pair], design: Design) -> dict[str, str]:
     texts = _texts_by_system(pairs)
     wording = [design.consent, design.instructions, design.completion_code]
     wording += [aspect.question for aspect in design.aspects]
+    wording += [each.to_line().partition("=")[2] for each in design.ask_first]
+    wording += [each.feedback for each in design.practice]
     return {
         **dict(_telling_habits(texts)),
         **dict(_telling_length(texts)),

@@ -1,12 +1,18 @@
-"""Exclude or include raters, by hand or from Prolific's export. Their votes are never deleted."""
+"""Exclude or include raters: by rule, by hand or from Prolific's export. No vote is deleted."""
+
+from dataclasses import replace
+from statistics import median
 
 from planwrite.errors import PlanWriteError
 from planwrite.files import reading
 from planwrite.store.database import Database
-from planwrite.store.ratings import ERASED, Rater
+from planwrite.store.ratings import ERASED, Judgment, Rater
+from planwrite.study.checks import is_check, passed
+from planwrite.study.design import Design
 from planwrite.study.quotas import settle
 from planwrite.study.stored_study import StoredStudy, open_study
 from planwrite.text.limits import check_size
+from planwrite.text.phrasing import number_of
 from planwrite.text.sentences import one_line
 
 _ID_COLUMNS = ("participantid", "prolificpid")
@@ -14,6 +20,47 @@ _WITHDRAWN = ("returned", "rejected", "timedout")
 _STANDING = ("approved", "partiallyapproved", "awaitingreview", "active", "reserved", "screenedout")
 
 _FROM_PROLIFIC = "Prolific: "
+BY_RULE = "declared rule: "
+_PAIRS_TO_JUDGE_SPEED = 5
+
+
+def rule_in_words(design: Design) -> str:
+    """Completes "A rater is excluded who", or is "" if there is no rule."""
+    parts = []
+    if design.exclude_failed_checks:
+        parts.append(f"fails {number_of(design.exclude_failed_checks, 'attention check')}")
+    if design.exclude_under_seconds:
+        parts.append(
+            f"has a median of under {design.exclude_under_seconds} s a pair, after any pair from "
+            f"the {_PAIRS_TO_JUDGE_SPEED}th on or on finishing"
+        )
+    return ", or ".join(parts)
+
+
+def apply_rule(study: StoredStudy, rater: Rater, *, finishing: bool) -> Rater:
+    """A rater whom the owner has included again is not excluded a second time."""
+    transaction = study.transaction
+    if rater.exclusion or not rule_in_words(study.design):
+        return rater
+    answered = [j for j in transaction.judgments.of_rater(rater.id) if j.answers]
+    if not (breach := _breach(answered, study.design, finishing)):
+        return rater
+    events = transaction.study_events.of_study(study.id, rater=rater.pseudonym)
+    if any(event.detail.startswith(BY_RULE) for event in events):
+        return rater
+    _set_exclusion(study, rater, BY_RULE + breach)
+    return replace(rater, exclusion=BY_RULE + breach)
+
+
+def _breach(answered: list[Judgment], design: Design, finishing: bool) -> str:
+    failed = sum(not passed(judgment, design) for judgment in answered if is_check(judgment))
+    if 0 < design.exclude_failed_checks <= failed:
+        return f"failed {number_of(design.exclude_failed_checks, 'check')}"
+    seconds = [judgment.seconds for judgment in answered if not judgment.check_kind]
+    has_enough = len(seconds) >= (1 if finishing else _PAIRS_TO_JUDGE_SPEED)
+    if has_enough and median(seconds) < design.exclude_under_seconds:
+        return f"under {design.exclude_under_seconds} s a pair"
+    return ""
 
 
 def read_withdrawals(source: reading.Source) -> dict[str, str]:
@@ -52,6 +99,8 @@ def exclude(database: Database, study_id: str, who: str, reason: str) -> None:
         raise PlanWriteError("An exclusion needs a reason. It goes into the methods paragraph.")
     if reason == ERASED:
         raise PlanWriteError("That reason marks an erased rater. Erase them, or give another.")
+    if reason.startswith(BY_RULE):
+        raise PlanWriteError("That reason marks an exclusion by the study's rule. Give another.")
     with open_study(database, study_id) as study:
         _set_exclusion(study, named_rater(study, who), reason)
 
@@ -105,3 +154,5 @@ def _set_exclusion(study: StoredStudy, rater: Rater, reason: str) -> None:
         )
     study.transaction.raters.update(rater.id, exclusion=reason)
     settle(study, [judgment.pair_id for judgment in study.transaction.judgments.of_rater(rater.id)])
+    if reason != rater.exclusion:
+        study.note("excluded" if reason else "included", rater.pseudonym, reason)

@@ -1,7 +1,7 @@
 """Queue and collect a study's generated stories: hidden drafts, written when no person waits."""
 
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from planwrite.generation.worker import Worker
 from planwrite.store.database import Database
 from planwrite.store.studies import StoryRecord
 from planwrite.study.design import Design
-from planwrite.study.pairing import match
+from planwrite.study.pairing import in_order_of_use, match
 from planwrite.study.sources import plan_of
 from planwrite.study.stored_study import StoredStudy, open_study
 from planwrite.text.tokenised import title_key
@@ -38,15 +38,13 @@ def within_limit(stories: Sequence[StoryRecord], design: Design) -> list[StoryRe
     if not design.max_titles:
         return list(stories)
     matched = {title_key(pair.title) for pair in match(stories, design).pairs}
-    others: Counter[str] = Counter()
-    chosen = []
+    titles = defaultdict[str, dict[str, None]](dict)
     for story in stories:
-        if title_key(story.title) in matched:
-            chosen.append(story)
-        elif len(matched) + others[story.system] < design.max_titles:
-            others[story.system] += 1
-            chosen.append(story)
-    return chosen
+        if (key := title_key(story.title)) not in matched:
+            titles[story.system][key] = None
+    spare = design.max_titles - len(matched)
+    used = {name: {*in_order_of_use(keys, design)[:spare]} for name, keys in titles.items()}
+    return [s for s in stories if (key := title_key(s.title)) in matched or key in used[s.system]]
 
 
 def queue_story(study: StoredStudy, draft: Draft) -> str:

@@ -1,29 +1,22 @@
 """The checks before a launch: unmatched titles, blinding warnings, and a forecast of the cost."""
 
-import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from statistics import fmean
 
 from planwrite.store.database import Database
 from planwrite.store.ratings import Pair
 from planwrite.store.studies import StoryRecord, StudyRecord
 from planwrite.study import blinding
 from planwrite.study.design import Design
+from planwrite.study.forecast import forecast
 from planwrite.study.generated_stories import Backlog, collect, uncollected, within_limit
-from planwrite.study.pairing import Matching, check_kinds, checked_aspect, match
-from planwrite.study.quotas import checks_within, pairs_per_rater
-from planwrite.study.statistics.inference import detectable_margin
+from planwrite.study.pairing import Matching, match
 from planwrite.study.stored_study import open_study
 from planwrite.text.phrasing import listed, number_of
 from planwrite.text.tokenised import title_key
 
 MAX_PAIRS = 50_000
-_WORDS_A_MINUTE = 200
-_SECONDS_A_QUESTION = 5
-_SECONDS_TO_BEGIN = 90
 _TITLES_NAMED = 5
 _LENGTH_WARNING = "The systems differ in length"
 
@@ -76,8 +69,8 @@ def preflight(database: Database, study_id: str) -> Preflight:
         pairs,
         notes,
         warnings,
-        list(_forecast(pairs, design)) if pairs else [],
-        _obstacle(stories, backlog, matching, design),
+        list(forecast(pairs, written, design)) if pairs else [],
+        _obstacle(stories, backlog, matching, design) or _inconsistency(design, pairs),
     )
 
 
@@ -108,6 +101,33 @@ def _obstacle(
     return ""
 
 
+def _inconsistency(design: Design, pairs: list[Pair]) -> str:
+    """Parts of a design are edited one at a time, so they need to agree only by the launch."""
+    if design.gold and not design.check_every:
+        return (
+            "Gold pairs are shown as attention checks, and those are off. Set how often to check."
+        )
+    if design.exclude_failed_checks and not design.check_every:
+        return (
+            "The exclusion rule counts failed checks, and there are none. Set how often to check."
+        )
+    if design.random_titles and not design.max_titles:
+        return "Titles are to be drawn at random, but not how many. Set the titles to use."
+    named = {known.aspect for known in (*design.gold, *design.practice) if known.aspect}
+    if unknown := {*named, *(design.primary or ())[2:]} - set(design.aspect_names):
+        return (
+            f"The primary test or a gold or practice pair is about {min(unknown)!r}, which the "
+            f"study does not ask about. Name one of: {', '.join(design.aspect_names)}."
+        )
+    met = {frozenset((pair.system_1, pair.system_2)) for pair in pairs}
+    if design.primary and frozenset(design.primary[:2]) not in met:
+        return (
+            f"The primary test is of {' against '.join(design.primary[:2])}, which the study does "
+            f"not compare. Name two of: {', '.join(sorted(frozenset().union(*met)))}."
+        )
+    return ""
+
+
 def _same_length_was_asked(stories: list[StoryRecord]) -> bool:
     """Whether all were generated here, with one number of sentences for each title."""
     asked: dict[str, int] = {}
@@ -126,9 +146,15 @@ def _notes(matching: Matching, pairs: list[Pair], backlog: Backlog) -> Iterator[
     for system, titles in matching.unmatched.items():
         yield f"Left out of {system}, with no story to compare: {_some(titles)}."
     for system, titles in matching.repeated.items():
-        yield f"Listed again in {system}, where only the first story is used: {_some(titles)}."
+        yield f"Listed twice over in {system}, and used once: {_some(titles)}."
     for system, count in matching.partly_matched.items():
         yield f"{system} has no story for {count} of the titles on which others are compared."
+    if matching.reused:
+        yield (
+            f"In {number_of(matching.reused, 'pair')} a story stands again, because the other "
+            "system has more for its title. A rater may know it when it comes back. Give each "
+            "system as many, or limit the stories a title."
+        )
     if same := sum(pair.text_1 == pair.text_2 for pair in pairs):
         yield f"In {number_of(same, 'pair')} the two stories are the same text."
 
@@ -137,42 +163,3 @@ def _some(titles: list[str]) -> str:
     more = len(titles) - _TITLES_NAMED
     named = ", ".join(repr(title[:60]) for title in titles[:_TITLES_NAMED])
     return named + (f" and {more:,} more" if more > 0 else "")
-
-
-def _forecast(pairs: list[Pair], design: Design) -> Iterator[str]:
-    total = len(pairs) * design.judgments
-    each = pairs_per_rater(len(pairs), design)
-    raters = math.ceil(total / each)
-    yield (
-        f"{number_of(len(pairs), 'pair')} with {number_of(design.judgments, 'judgment')} each: "
-        f"{total:,} in all. "
-        f"That takes at least {number_of(raters, 'rater')}, at up to {each:,} each."
-    )
-    sizes = Counter((pair.system_1, pair.system_2) for pair in pairs)
-    smallest = min(sizes.values())
-    tests = len(sizes) * len(design.aspects)
-    margin = detectable_margin(smallest, design.judgments, raters, tests)
-    yield (
-        f"With {smallest:,} pairs in a comparison, the study can expect to name a winner at a "
-        f"margin of {100 * margin:.0f} points between wins and losses (80% power, after Holm's "
-        f"correction for {number_of(tests, 'test')}). More titles or raters, or fewer questions "
-        "or comparisons, would detect a smaller one."
-        if margin
-        else "There are too few pairs or raters for the study to expect to name a winner."
-    )
-    if design.check_every:
-        asked = listed(checked_aspect(kind, design) for kind in check_kinds(design))
-        yield (
-            "An attention check shows short English stories that belong to no system. "
-            f"A rater passes by choosing the intact one on {asked}."
-        )
-    words = fmean(len(f"{p.title} {p.text_1} {p.text_2}".split()) for p in pairs)
-    seconds = 60 * words / _WORDS_A_MINUTE + _SECONDS_A_QUESTION * len(design.aspects)
-    checks = checks_within(each, design)
-    hours = ((total + raters * checks) * seconds + raters * _SECONDS_TO_BEGIN) / 3600
-    minutes = ((each + checks) * seconds + _SECONDS_TO_BEGIN) / 60
-    yield (
-        f"At about {seconds:.0f} s a pair, a rater needs up to {minutes:,.0f} minutes. In all that "
-        f"is {hours:,.1f} hours: {hours * design.hourly_rate:,.2f} at {design.hourly_rate:g} an "
-        "hour, before any platform fee."
-    )

@@ -9,11 +9,11 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 
-from planwrite.store.ratings import Judgment, Rater
+from planwrite.store.ratings import PRACTICE, Judgment, Rater, Tally
+from planwrite.study.checks import check_kinds
 from planwrite.study.design import Design
-from planwrite.study.pairing import check_kinds
 from planwrite.study.stored_study import StoredStudy
-from planwrite.votes import Choice
+from planwrite.votes import Pick
 
 # An open page renews its lease every 20 s, but only once a minute from a background tab.
 _LEASE_SECONDS = 90
@@ -60,15 +60,14 @@ def has_room(study: StoredStudy, rater: Rater | None, done: int = 0) -> bool:
     return filled is not None and filled < study.design.judgments
 
 
-def lease_next(study: StoredStudy, rater: Rater, done: int, checks: int) -> Judgment | None:
-    """Give the rater a new pair, or an attention check if one is due."""
-    if not has_room(study, rater, done):
+def lease_next(study: StoredStudy, rater: Rater, done: Tally) -> Judgment | None:
+    """Give the rater a new pair, or practice or an attention check if that is due."""
+    if not has_room(study, rater, done.pairs):
         return None
-    transaction, due = study.transaction, []
-    if checks < checks_within(done + 1, study.design):
-        due = check_kinds(study.design)[:: -1 if (checks + rater.number) % 2 else 1]
-    drawn = (transaction.pairs.draw_emptiest(study.id, rater.id, kind) for kind in [*due, ""])
-    pair_id = next(filter(None, drawn))
+    transaction, is_practice = study.transaction, done.practice < len(study.design.practice)
+    draw = transaction.pairs.first_unseen if is_practice else transaction.pairs.draw_emptiest
+    kinds = [PRACTICE] if is_practice else [*_checks_due(study.design, rater, done), ""]
+    pair_id = next(filter(None, (draw(study.id, rater.id, kind) for kind in kinds)))
     holders = [j for j in transaction.judgments.of_pair(pair_id) if _holds_place(j)]
     excess = sum(1 if judgment.flipped else -1 for judgment in holders)
     now = time.time()
@@ -76,13 +75,20 @@ def lease_next(study: StoredStudy, rater: Rater, done: int, checks: int) -> Judg
         study_id=study.id,
         pair_id=pair_id,
         rater_id=rater.id,
-        flipped=excess < 0 if excess else random.random() < 0.5,
+        # Feedback on practice may speak of story A and story B.
+        flipped=not is_practice and (excess < 0 if excess else random.random() < 0.5),
         shown_at=now,
         seen_at=now,
         lease_until=now + min(_LEASE_SECONDS, _longest_hold(study)),
     )
     transaction.pairs.set_filled(pair_id, len(holders) + 1)
     return transaction.judgments.unanswered(rater.id)
+
+
+def _checks_due(design: Design, rater: Rater, done: Tally) -> list[str]:
+    if done.checks >= checks_within(done.pairs + 1, design):
+        return []
+    return check_kinds(design)[:: -1 if (done.checks + rater.number) % 2 else 1]
 
 
 def show_again(study: StoredStudy, judgment: Judgment) -> None:
@@ -101,12 +107,13 @@ def let_go(study: StoredStudy, judgment: Judgment) -> None:
     _hold(study, judgment, _seconds_so_far(judgment), _RELOAD_SECONDS)
 
 
-def fill(study: StoredStudy, judgment: Judgment, answers: dict[str, Choice | None]) -> None:
+def fill(study: StoredStudy, judgment: Judgment, answers: dict[str, Pick], reason: str) -> None:
     """Store the answers. Arrival order and lateness are stored too, as the clock can be changed."""
     judgments, now = study.transaction.judgments, time.time()
     judgments.update(
         judgment.id,
         answers=answers,
+        reason=reason,
         submitted_at=now,
         seen_at=now,
         seconds=_seconds_so_far(judgment),

@@ -1,23 +1,22 @@
-"""Answer the rating page's requests, and build every screen. A repeated request has no effect."""
+"""Answer the rating page's requests. A repeated request has no effect."""
 
 import re
 import secrets
 import time
 from dataclasses import dataclass, replace
-from typing import Any, Literal
-from urllib.parse import urlencode
+from typing import Literal
 
 from planwrite.errors import PlanWriteError
 from planwrite.store.database import Database, Transaction
-from planwrite.store.ratings import Judgment, Pair, Rater
-from planwrite.study import quotas
-from planwrite.study.design import Design
+from planwrite.store.ratings import PRACTICE, Judgment, Rater, Tally
+from planwrite.study import quotas, screens
+from planwrite.study.design import BackgroundQuestion
+from planwrite.study.exclusion import apply_rule
+from planwrite.study.screens import LONGEST_REPLY, Screen
 from planwrite.study.stored_study import StoredStudy
-from planwrite.votes import Choice
-
-Screen = dict[str, Any]
-
-_PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?"
+from planwrite.text.limits import check_size
+from planwrite.text.sentences import one_line
+from planwrite.votes import CHOICES, GRADES, Pick
 
 _TOKEN = re.compile(r"[0-9a-f]{24}")
 _PROLIFIC_ID = re.compile(r"[0-9A-Za-z_-]{0,64}")
@@ -26,52 +25,15 @@ _BAD_LINK = (
 )
 
 
-def welcome(design: Design, items: int) -> Screen:
-    return {
-        "screen": "welcome",
-        "consent": design.consent,
-        "instructions": design.instructions,
-        "items": items,
-        "mayStop": not design.pairs_per_rater,
-    }
-
-
-def pair_screen(
-    design: Design, pair: Pair, flipped: bool, ticket: str, done: int, items: int
-) -> Screen:
-    return {
-        "screen": "pair",
-        "ticket": ticket,
-        "title": pair.title,
-        "stories": [pair.text_2, pair.text_1] if flipped else [pair.text_1, pair.text_2],
-        "questions": [aspect.question for aspect in design.aspects],
-        "instructions": design.instructions,
-        "done": done,
-        "items": max(items, done + 1),
-        "mayStop": not design.pairs_per_rater and done > 0,
-    }
-
-
-def finished(design: Design, rater: Rater, done: int, more: bool) -> Screen:
-    back = _PROLIFIC_RETURN + urlencode({"cc": design.completion_code})
-    return {
-        "screen": "finished",
-        "code": design.completion_code,
-        "rater": rater.pseudonym,
-        "done": done,
-        "returnUrl": back if rater.prolific_pid else "",
-        "more": more,
-    }
-
-
-def nothing_to_rate(closed: bool) -> Screen:
-    return {"screen": "nothing", "closed": closed}
-
-
 @dataclass(frozen=True)
 class Visit:
-    action: Literal["show", "consent", "submit", "finish", "resume", "stay", "leave"] = "show"
-    """A page says "stay" now and then while it shows a pair, and "leave" as it goes."""
+    action: Literal["show", "consent", "submit", "finish", "resume", "stay", "leave", "tell"] = (
+        "show"
+    )
+    """A page says "stay" now and then while it shows a pair, and "leave" as it goes.
+
+    "tell" brings the answers to the background questions.
+    """
     study: str = ""
     """The secret of an open link."""
     rater: str = ""
@@ -80,7 +42,10 @@ class Visit:
     prolific_study: str = ""
     prolific_session: str = ""
     ticket: str = ""
-    answers: tuple[Choice | None, ...] = ()
+    answers: tuple[Pick | None, ...] = ()
+    reason: str = ""
+    when: Literal["first", "last"] = "first"
+    background: tuple[str, ...] = ()
 
 
 def visit(database: Database, request: Visit) -> Screen:
@@ -93,13 +58,19 @@ def visit(database: Database, request: Visit) -> Screen:
             return {}
         if rater is None or rater.consented_at is None:
             if not quotas.has_room(study, rater):
-                return nothing_to_rate(study.record.status != "open")
+                return screens.nothing_to_rate(study.record.status != "open")
             if request.action != "consent":
-                return welcome(study.design, _items(study))
+                return screens.welcome(study.design, _items(study))
             rater = rater or _enrol(study, request)
             transaction.raters.update(rater.id, consented_at=time.time())
         if request.action == "submit" or (request.action == "finish" and any(request.answers)):
-            _submit(study, rater, request)
+            judgment = _submit(study, rater, request)
+            if judgment and judgment.check_kind == PRACTICE:
+                shown = transaction.pairs.get(judgment.pair_id)
+                return screens.feedback(study.design, shown, judgment)
+            rater = apply_rule(study, rater, finishing=False)
+        if request.action == "tell":
+            rater = _store_background(study, rater, request)
         if request.action in ("finish", "resume"):
             rater = _set_finished(study, rater, request.action == "finish")
         return _next_screen(study, rater)
@@ -154,19 +125,53 @@ def _note_presence(study: StoredStudy, rater: Rater | None, request: Visit) -> N
         (quotas.keep if request.action == "stay" else quotas.let_go)(study, judgment)
 
 
-def _submit(study: StoredStudy, rater: Rater, request: Visit) -> None:
-    if not (judgment := _on_page(study, rater, request)):
-        return  # A second click or a second tab: the first answer stands.
-    names = [aspect.name for aspect in study.design.aspects]
-    if len(request.answers) != len(names) or None in request.answers:
+def _submit(study: StoredStudy, rater: Rater, request: Visit) -> Judgment | None:
+    """Returns the judgment with its answers. After a second click, the first ones stand."""
+    judgment = study.transaction.judgments.with_ticket(rater.id, _typed(request.ticket))
+    if not judgment or judgment.answers:
+        return judgment
+    aspects = study.design.aspects
+    if len(request.answers) != len(aspects) or any(
+        answer not in (GRADES if aspect.graded else CHOICES)
+        for aspect, answer in zip(aspects, request.answers, strict=True)
+    ):
         raise PlanWriteError("A question has no answer. Answer each one, then submit.")
-    quotas.fill(study, judgment, dict(zip(names, request.answers, strict=True)))
+    reason = "" if study.design.reasons == "none" else _typed(request.reason)
+    if study.design.reasons == "required" and not reason:
+        raise PlanWriteError("Your reason is missing. Give one in a few words, then submit.")
+    answers = dict(zip(study.design.aspect_names, filter(None, request.answers), strict=True))
+    quotas.fill(study, judgment, answers, reason)
+    return replace(judgment, answers=answers)
+
+
+def _typed(text: str) -> str:
+    return one_line(check_size(text, LONGEST_REPLY, "answer"))
+
+
+def _store_background(study: StoredStudy, rater: Rater, request: Visit) -> Rater:
+    asked = study.design.ask_first if request.when == "first" else study.design.ask_last
+    if not _is_unanswered(asked, rater):
+        return rater
+    answers = list(map(_typed, request.background))
+    if len(answers) != len(asked) or any(
+        each.options and answer not in ("", *each.options)
+        for each, answer in zip(asked, answers, strict=True)
+    ):
+        raise PlanWriteError("Those answers do not fit the questions. Reload the page.")
+    told = dict(zip((each.name for each in asked), answers, strict=True))
+    rater = replace(rater, background=(rater.background or {}) | told)
+    study.transaction.raters.update(rater.id, background=rater.background)
+    return rater
+
+
+def _is_unanswered(questions: tuple[BackgroundQuestion, ...], rater: Rater) -> bool:
+    return any(each.name not in (rater.background or {}) for each in questions)
 
 
 def _set_finished(study: StoredStudy, rater: Rater, finished: bool) -> Rater:
     """A rater may finish early and get the completion code only if `pairs_per_rater` is not set."""
     if finished and (
-        study.design.pairs_per_rater or not any(study.transaction.judgments.tally(rater.id))
+        study.design.pairs_per_rater or not study.transaction.judgments.tally(rater.id).pairs
     ):
         return rater
     if finished and (judgment := study.transaction.judgments.unanswered(rater.id)):
@@ -177,25 +182,34 @@ def _set_finished(study: StoredStudy, rater: Rater, finished: bool) -> Rater:
 
 
 def _next_screen(study: StoredStudy, rater: Rater) -> Screen:
-    transaction = study.transaction
-    done, checks = transaction.judgments.tally(rater.id)
-    may_rate = quotas.may_rate(study, rater)
+    transaction, design = study.transaction, study.design
+    done, may_rate = transaction.judgments.tally(rater.id), quotas.may_rate(study, rater)
+    if _is_unanswered(design.ask_first, rater) and quotas.has_room(study, rater):
+        return screens.background(design.ask_first, "first")
     judgment = transaction.judgments.unanswered(rater.id) if may_rate else None
     if rater.finished_at is None:
         if judgment:
             quotas.show_again(study, judgment)
-        if judgment := judgment or quotas.lease_next(study, rater, done, checks):
-            pair = transaction.pairs.get(judgment.pair_id)
-            return pair_screen(
-                study.design, pair, judgment.flipped, judgment.ticket, done + checks, _items(study)
-            )
-        if not done:
-            return nothing_to_rate(not may_rate)
+        if judgment := judgment or quotas.lease_next(study, rater, done):
+            return _pair_screen(study, judgment, done)
+        if not any(done):
+            return screens.nothing_to_rate(not may_rate)
         # A rater stopped by a close or an exclusion stays unfinished, to resume if it is undone.
-        if may_rate or done >= quotas.pairs_per_rater(study.record.pairs, study.design):
+        if may_rate or done.pairs >= quotas.pairs_per_rater(study.record.pairs, design):
             transaction.raters.update(rater.id, finished_at=time.time())
-    more = bool(judgment) or quotas.has_room(study, rater, done)
-    return finished(study.design, rater, done + checks, more)
+    rater = apply_rule(study, rater, finishing=may_rate)
+    if _is_unanswered(design.ask_last, rater):
+        return screens.background(design.ask_last, "last")
+    more = not rater.exclusion and (bool(judgment) or quotas.has_room(study, rater, done.pairs))
+    return screens.finished(design, rater, sum(done), more)
+
+
+def _pair_screen(study: StoredStudy, judgment: Judgment, done: Tally) -> Screen:
+    shown, progress = study.transaction.pairs.get(judgment.pair_id), done.pairs + done.checks
+    items = _items(study)
+    if judgment.check_kind == PRACTICE:
+        progress, items = done.practice, len(study.design.practice)
+    return screens.pair(study.design, shown, judgment.flipped, judgment.ticket, progress, items)
 
 
 def _items(study: StoredStudy) -> int:

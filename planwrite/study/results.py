@@ -1,42 +1,121 @@
-"""A report as JSON, text, Markdown, LaTeX or a web page, and the files of a study's export."""
+"""Votes and their report, as JSON, text, Markdown, LaTeX or a web page."""
 
 import json
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Self
+from functools import cached_property
+from typing import Any
 
-from planwrite.store.studies import StoryRecord
+from planwrite.errors import PlanWriteError
+from planwrite.significance import LEVEL
+from planwrite.study.design import aspect_name
 from planwrite.study.methods import methods_paragraph
 from planwrite.study.records import Records
-from planwrite.study.statistics import tables
-from planwrite.study.statistics.report import Report, analyse
+from planwrite.study.statistics import model_panel, paper_tables, tables
+from planwrite.study.statistics.agreement import ENOUGH_VOTES
+from planwrite.study.statistics.report import NO_PLAN, Comparison, Plan, Report, analyse, split
 from planwrite.text import table as table_formats
 from planwrite.text.escaping import escape_markdown, html_page
-from planwrite.text.table import as_csv
+from planwrite.text.phrasing import number_of
+from planwrite.text.table import Table
 from planwrite.votes import Vote
 
 PROVISIONAL = "Provisional: the study has not been closed"
 _MOST_VERDICTS = 40
 
-# The separators that a file of titles uses, so that the export can be read as one.
-_PLAN_SEPARATORS = {"storyline": ", ", "outline": "\n"}
 
-
-@dataclass(frozen=True)
+@dataclass
 class Results:
-    report: Report
+    votes: Sequence[Vote]
     records: Records | None = None
+    plan: Plan = NO_PLAN
+    by: str = ""
+    """The column by which the report is also split."""
 
-    @classmethod
-    def of_study(cls, records: Records) -> Self:
-        return cls(analyse(records.votes, records.votes_for_majority), records)
+    @staticmethod
+    def of(
+        source: Records | list[Vote],
+        *,
+        planned: int | None = None,
+        primary: Sequence[str] = (),
+        by: str = "",
+    ) -> "Results":
+        """`planned` and `primary` are for votes made elsewhere. A study run here has its own."""
+        records = source if isinstance(source, Records) else None
+        votes = source.votes if isinstance(source, Records) else source
+        if records and not records.imported:
+            if primary or (planned is not None and planned < records.planned):
+                raise PlanWriteError(
+                    f"The study {records.study.name} fixed its size ({records.planned:,} "
+                    "judgments) and its primary test at launch. Leave those out."
+                )
+            plan = replace(records.plan, judgments=planned) if planned else records.plan
+            return Results(votes, records, plan, by)
+        if planned is not None and not planned >= 1:
+            raise PlanWriteError(f"The planned judgments are {planned}. Give 1 or more.")
+        return Results(votes, records, Plan(planned, _named_test(primary, votes)), by)
+
+    @cached_property
+    def report(self) -> Report:
+        return analyse(self.votes, self._enough, self.plan)
+
+    @cached_property
+    def groups(self) -> dict[str, list[Comparison]]:
+        return split(self.votes, self.by, self._enough) if self.by and self.votes else {}
+
+    @cached_property
+    def panels(self) -> list[model_panel.ModelPanel]:
+        answers = defaultdict(list)
+        for model, item, aspect, leanings in self.records.model_answers if self.records else ():
+            assert self.records
+            vote, choice = self.records.vote_on(item, False), model_panel.combined(leanings)
+            answers[model].append((vote._replace(aspect=aspect, choice=choice), leanings))
+        return [model_panel.assess(*each, self.votes, self._enough) for each in answers.items()]
+
+    @property
+    def _enough(self) -> int:
+        return self.records.votes_for_majority if self.records else ENOUGH_VOTES
+
+    @property
+    def methods(self) -> str:
+        return methods_paragraph(self.records, self.report) if self.records else ""
 
     @property
     def provisional(self) -> bool:
-        return self.records is not None and self.records.study.status in ("preparing", "open")
+        if self.records and not self.records.imported:
+            return self.records.study.status in ("preparing", "open")
+        return self._judgments_to_come > 0
+
+    @property
+    def _judgments_to_come(self) -> int:
+        return max(0, (self.plan.judgments or 0) - self.report.judgments)
+
+    @property
+    def may_stop(self) -> bool:
+        """Whether the primary test is decided, or with none declared, every test."""
+        tests = [c for c in self.report.comparisons if c.primary or not self.plan.primary]
+        has_unrated = self.records and self.records.unrated and not self.plan.primary
+        return bool(tests) and all(c.decided for c in tests) and not has_unrated
+
+    @property
+    def advice(self) -> str:
+        """For the owner, while votes come in."""
+        if not (self.provisional and self.votes):
+            return ""
+        if not (left := self._judgments_to_come):
+            return "Every planned judgment is in. You may close the study."
+        what = "The primary test" if self.plan.primary else "Every test"
+        if self.may_stop:
+            saved = number_of(left, "judgment")
+            return f"{what} is decided. You may stop now, and save {saved}."
+        return (
+            f"Look as often as you like: the verdicts allow for it. You may stop early once "
+            f"{what.lower()} is decided, and this will say so."
+        )
 
     def verdicts(self) -> list[str]:
-        comparisons = self.report.by_systems
+        comparisons = sorted(self.report.by_systems, key=lambda c: not c.primary)
         unrated = [
             f"No vote has been counted for {first} against {second}."
             for first, second in (self.records.unrated if self.records else [])
@@ -45,71 +124,137 @@ class Results:
             unrated = [f"No vote has been counted for {len(unrated):,} pairs of systems."]
         if len(comparisons) <= _MOST_VERDICTS:
             said = [tables.verdict(comparison, self.provisional) for comparison in comparisons]
-            return [*(said or ["No vote has been counted, so it is too early to tell."]), *unrated]
-        decided = [tables.verdict(c, self.provisional) for c in comparisons if c.winner]
-        return [
-            *decided,
-            f"These votes decide {len(decided):,} of the {len(comparisons):,} comparisons.",
-            *unrated,
-        ]
+        else:
+            said = [tables.verdict(c, self.provisional) for c in comparisons if c.winner]
+            said.append(
+                f"These votes decide {len(said):,} of the {len(comparisons):,} comparisons."
+            )
+        said = said or ["No vote has been counted, so it is too early to tell."]
+        return [*said, *unrated, *self._caveats()]
 
-    def all_tables(self) -> list[table_formats.Table]:
+    def _caveats(self) -> Iterator[str]:
+        comparisons = self.report.comparisons
+        if any(c.p_holm is not None and c.p_holm < LEVEL and not c.decided for c in comparisons):
+            if self.plan.primary and not self.may_stop:
+                yield "No other test names a winner unless the primary one does."
+            if self.plan.judgments:
+                when = ", most of all before every planned judgment is in" * bool(
+                    self._judgments_to_come
+                )
+                yield f"A verdict allows for watching, so it needs a lower p than 0.05{when}."
+        if not self.report.raters_known:
+            yield (
+                "The votes name no raters. The intervals speak of other prompts, and would be too "
+                "narrow as a claim about other people."
+            )
+
+    def all_tables(self) -> list[Table]:
         found = tables.tables(self.report)
         if self.records and self.records.design.by_majority:
             found[:2] = found[1::-1]
+        found += [tables.split_table(self.by, self.groups)] * bool(self.groups)
+        return self._marked_provisional(found) + tables.judge_tables(self.panels)
+
+    def tables_by_name(self) -> dict[str, list[Table]]:
+        """With the papers' layouts, which may each take several tables."""
+        by_majority = bool(self.records and self.records.design.by_majority)
+        layouts = paper_tables.choices_tables(self.report)
+        layouts += paper_tables.win_tie_lose_tables(self.report, by_majority)
+        found = defaultdict(list)
+        for table in self._marked_provisional(layouts) + self.all_tables():
+            found[table.name].append(table)
+        return dict(found)
+
+    def chosen_tables(self, names: Sequence[str]) -> list[Table]:
+        if not names:
+            return self.all_tables()
+        known = self.tables_by_name()
+        if unknown := [name for name in names if name not in known]:
+            remedy = f"Choose from: {', '.join(known)}." if known else "It has no votes yet."
+            raise PlanWriteError(f"This report has no table {unknown[0]!r}. {remedy}")
+        return [table for name in dict.fromkeys(names) for table in known[name]]
+
+    def _marked_provisional(self, found: list[Table]) -> list[Table]:
         mark = f". {PROVISIONAL}" if self.provisional else ""
         return [replace(table, caption=table.caption + mark) for table in found]
 
-    def as_json(self) -> str:
-        document = {**asdict(self.report), "provisional": self.provisional}
+    def to_dict(self) -> dict[str, Any]:
+        document = asdict(self.report) | {
+            "provisional": self.provisional,
+            "may_stop": self.may_stop,
+        }
+        if self.by:
+            groups = {value: list(map(asdict, found)) for value, found in self.groups.items()}
+            document["split"] = {"by": self.by, "groups": groups}
+        if self.panels:
+            document["model_judges"] = list(map(asdict, self.panels))
         if self.records and not self.records.imported:
             document["study"] = {
                 "name": self.records.study.name,
                 "planned_judgments": self.records.planned,
                 "counted_judgments": len(self.records.counted),
-                "unrated_comparisons": self.records.unrated,
+                "unrated_comparisons": list(map(list, self.records.unrated)),
                 "raters": [asdict(summary) for summary in self.records.rater_summaries],
-                "methods": methods_paragraph(self.records),
+                "methods": self.methods,
             }
-        return json.dumps(document, indent=2, allow_nan=False) + "\n"
+        return document
+
+    def as_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
 
     def as_text(self) -> str:
         if self.records and self.records.study.status == "preparing":
             return "The study has not been launched.\n"
         blocks = ["\n".join(self.verdicts()), *map(table_formats.as_text, self.all_tables())]
+        if self.plan.judgments:
+            progress = f"{self.report.judgments:,} of {self.plan.judgments:,} judgments are in."
+            blocks.insert(
+                0, f"{f'{PROVISIONAL}. ' * self.provisional}{progress} {self.advice}".strip()
+            )
         if self.records and not self.records.imported:
-            counted = len(self.records.counted)
-            progress = f"{counted:,} of {self.records.planned:,} judgments are in."
-            blocks.insert(0, f"{PROVISIONAL}. {progress}" if self.provisional else progress)
             blocks.append(table_formats.as_text(rater_table(self.records)))
         return "\n\n".join(blocks) + "\n"
 
-    def as_markdown(self) -> str:
+    def as_markdown(self, names: Sequence[str] = ()) -> str:
         verdicts = "\n".join(f"- {escape_markdown(verdict)}" for verdict in self.verdicts())
-        return "\n\n".join([verdicts, *map(table_formats.as_markdown, self.all_tables())]) + "\n"
+        chosen = map(table_formats.as_markdown, self.chosen_tables(names))
+        return "\n\n".join([*[verdicts] * (not names), *chosen]) + "\n"
 
     def as_html(self) -> str:
-        records, comparisons = self.records, self.report.by_systems
+        comparisons = self.report.by_systems
         return html_page(
             "report",
-            records.study.name if records else "Pairwise votes",
+            self.records.study.name if self.records else "Pairwise votes",
             provisional=PROVISIONAL if self.provisional else "",
             verdicts=self.verdicts(),
             comparisons=comparisons if len(comparisons) <= _MOST_VERDICTS else [],
             tables=self.all_tables(),
-            methods=methods_paragraph(records) if records else "",
+            methods=self.methods,
         )
 
-    def as_latex(self) -> str:
-        return (
-            "\n\n".join(
-                [r"% Needs \usepackage{booktabs}", *map(table_formats.as_latex, self.all_tables())]
-            )
-            + "\n"
-        )
+    def as_latex(self, names: Sequence[str] = ()) -> str:
+        blocks, uses = [r"% Needs \usepackage{booktabs}"], Counter[str]()
+        study = self.records.study.name if self.records else ""
+        for table in self.chosen_tables(names):
+            uses[table.name] += 1
+            label = f"{study} {table.name}" + f" {uses[table.name]}" * (uses[table.name] > 1)
+            blocks.append(table_formats.as_latex(table, label))
+        return "\n\n".join(blocks) + "\n"
 
 
-def rater_table(records: Records) -> table_formats.Table:
+def _named_test(names: Sequence[str], votes: Sequence[Vote]) -> tuple[str, str, str] | None:
+    if not names:
+        return None
+    wanted = {name.casefold() for name in names[:2]}, aspect_name(names[-1])
+    for first, second, aspect in {vote[3:6] for vote in votes}:
+        if len(names) == 3 and ({first.casefold(), second.casefold()}, aspect) == wanted:
+            return first, second, aspect
+    raise PlanWriteError(
+        f"No vote is on the primary test ({', '.join(names)}). Name two systems and an aspect."
+    )
+
+
+def rater_table(records: Records) -> Table:
     """For the owner alone: it has invitation labels and Prolific IDs."""
     rows = [
         [
@@ -126,52 +271,16 @@ def rater_table(records: Records) -> table_formats.Table:
     ]
     header = ["Rater", "Known as", "Excluded because", "Judgments", "Counted"]
     header += ["Median seconds", "Checks passed", "Agreement"]
-    return table_formats.Table("Raters", header, rows, text_columns=3)
+    return Table("Raters", header, rows, text_columns=3)
 
 
-@dataclass(frozen=True)
-class Export:
-    label: str
-    file_name: str
-    render: Callable[[Records], str]
-
-
-def _all_votes(records: Records) -> str:
-    if records.imported:
-        return as_csv(Vote._fields, records.votes)
-    rows = (
-        [*vote, str(judgment.counted).lower(), f"{judgment.seconds:.1f}"]
+def reason_table(records: Records) -> Table:
+    rows = [
+        [records.raters[judgment.rater_id].pseudonym, judgment.title, *vote[3:5], judgment.reason]
         for judgment in records.judgments
-        for vote in records.votes_in(judgment)
+        if judgment.reason
+        for vote in [records.vote_on(judgment.number, judgment.flipped)]
+    ]
+    return Table(
+        "Reasons", ["Rater", "Title", "Story A", "Story B", "Reason"], rows, text_columns=5
     )
-    return as_csv([*Vote._fields, "counted", "seconds"], rows)
-
-
-def _vote_lines(records: Records) -> str:
-    return "".join(json.dumps(vote._asdict()) + "\n" for vote in records.votes)
-
-
-def _stories(records: Records) -> str:
-    stories = [story for story in records.stories if story.text]
-    kinds = [kind for kind in _PLAN_SEPARATORS if any(_plan(story, kind) for story in stories)]
-    rows = ([s.system, s.title, s.text, *(_plan(s, kind) for kind in kinds)] for s in stories)
-    return as_csv(["system", "title", "story", *kinds], rows)
-
-
-def _plan(story: StoryRecord, kind: str) -> str:
-    plan = (story.plan or {}).get(kind, "")
-    return plan if isinstance(plan, str) else _PLAN_SEPARATORS[kind].join(plan)
-
-
-EXPORTS = {
-    "csv": Export("Votes (CSV)", "votes.csv", lambda r: as_csv(Vote._fields, r.votes)),
-    "jsonl": Export("Votes (JSON Lines)", "votes.jsonl", _vote_lines),
-    "all": Export("Votes, uncounted ones too", "all-votes.csv", _all_votes),
-    "stories": Export("Stories", "stories.csv", _stories),
-    "html": Export("Report (web page)", "report.html", lambda r: Results.of_study(r).as_html()),
-    "markdown": Export(
-        "Tables (Markdown)", "tables.md", lambda r: Results.of_study(r).as_markdown()
-    ),
-    "latex": Export("Tables (LaTeX)", "tables.tex", lambda r: Results.of_study(r).as_latex()),
-    "methods": Export("Methods paragraph", "methods.txt", lambda r: methods_paragraph(r) + "\n"),
-}

@@ -10,9 +10,9 @@ from planwrite.errors import PlanWriteError
 from planwrite.store.database import Database, Transaction
 from planwrite.store.studies import Status, StoryRecord
 from planwrite.study import blinding
+from planwrite.study.checks import keyed_pairs
 from planwrite.study.design import Design, check_name, checked, new_design
 from planwrite.study.generated_stories import collect, queue_story, within_limit
-from planwrite.study.pairing import attention_checks
 from planwrite.study.preflight import Preflight, preflight
 from planwrite.study.quotas import settle
 from planwrite.study.records import pseudonymised
@@ -23,7 +23,7 @@ from planwrite.votes import Vote
 
 MAX_SYSTEMS = 20
 MAX_STORIES = 50_000
-_NEVER_FROZEN = {"completion_code", "pairs_per_rater"}
+_NEVER_FROZEN = ("completion_code", "pairs_per_rater", "pay", "currency")
 
 
 def create(database: Database, name: str, design: Design, batches: Sequence[Batch] = ()) -> str:
@@ -57,6 +57,8 @@ def remove_system(database: Database, study_id: str, system: str) -> None:
         study.transaction.studies.remove_stories(study_id, system=system)
         kept = tuple(pair for pair in study.design.comparisons if system not in pair)
         design = replace(study.design, comparisons=kept)
+        if design.primary and system in design.primary[:2]:
+            design = replace(design, primary=None)
         study.transaction.studies.update(study_id, design=design.to_document())
     collect(database, study_id)
 
@@ -78,8 +80,18 @@ def revise(database: Database, study_id: str, change: Callable[[Design], Design]
         if design.comparisons != study.design.comparisons:
             _check_comparisons(study, design)
         study.transaction.studies.update(study_id, design=design.to_document())
+        if study.record.status != "preparing":
+            _note_changes(study, design)
     collect(database, study_id)
     return design
+
+
+def _note_changes(study: StoredStudy, design: Design) -> None:
+    for name in _NEVER_FROZEN:
+        if (old := getattr(study.design, name)) != (new := getattr(design, name)):
+            # The history is published, and the code earns pay.
+            values = "" if name == "completion_code" else f" from {old!r} to {new!r}"
+            study.note("changed", detail=name + values)
 
 
 def launch(database: Database, study_id: str, *, despite_warnings: bool = False) -> None:
@@ -100,7 +112,7 @@ def launch_checked(database: Database, found: Preflight, *, despite_warnings: bo
         )
     generator = random.Random(design.seed)
     pairs = generator.sample(found.pairs, len(found.pairs))
-    checks = attention_checks(pairs, generator) if design.check_every else []
+    checks = keyed_pairs(pairs, design, generator)
     with open_study(database, study_id) as study:
         study.require("preparing")
         if study.design != design or study.transaction.studies.stories(study_id) != found.stories:
@@ -113,13 +125,15 @@ def launch_checked(database: Database, found: Preflight, *, despite_warnings: bo
         study.transaction.studies.update(
             study_id, status="open", launched_at=time.time(), pairs=len(pairs)
         )
+        study.note("launched", detail=" ".join(found.warnings))
 
 
 def close(database: Database, study_id: str) -> None:
     with open_study(database, study_id) as study:
         study.require("open", "closed")
-        closed_at = study.record.closed_at or time.time()
-        study.transaction.studies.update(study_id, status="closed", closed_at=closed_at)
+        if study.record.status == "open":
+            study.transaction.studies.update(study_id, status="closed", closed_at=time.time())
+            study.note("closed")
 
 
 def reopen(database: Database, study_id: str) -> None:
@@ -128,7 +142,7 @@ def reopen(database: Database, study_id: str) -> None:
         study.require("closed")
         judgments = study.transaction.judgments
         study.transaction.studies.update(study_id, status="open", closed_at=None)
-        judgments.note_reopening(study_id)
+        study.note("reopened")
         late = judgments.late(study_id)
         for judgment in late:
             judgments.update(judgment.id, late=False)
@@ -167,7 +181,7 @@ def _add(study: StoredStudy, batch: Batch) -> None:
             f"A study has at most {MAX_SYSTEMS} systems and {MAX_STORIES:,} stories. Use fewer."
         )
     if draft_for := batch.draft_for:
-        stories = [replace(s, draft_id=queue_story(study, draft_for(s.title))) for s in stories]
+        stories = [replace(s, draft_id=queue_story(study, draft_for(s))) for s in stories]
     study.transaction.studies.add_stories(study.id, stories)
 
 
@@ -178,7 +192,7 @@ def _to_write(
     if stories := [story for story in used if story.system == offered[0].system]:
         return stories
     raise PlanWriteError(
-        f"The study uses its first {number_of(study.design.max_titles, 'title')}, and none of "
+        f"The study uses only {number_of(study.design.max_titles, 'title')}, and none of "
         "these is among them. Write for the study's titles, or let it use more."
     )
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from planwrite.errors import PlanWriteError
 from planwrite.store.database import Database, Transaction
 from planwrite.store.studies import Status, StudyRecord
+from planwrite.store.study_events import Kind
 from planwrite.study.design import Design
 
 _STATES: dict[Status, str] = {
@@ -27,6 +28,11 @@ class StoredStudy:
         if self.record.status not in allowed:
             state = _STATES[self.record.status]
             raise PlanWriteError(f"That cannot be done: the study {self.record.name} {state}.")
+
+    def note(self, kind: Kind, rater: str = "", detail: str = "") -> None:
+        """Add to the study's history."""
+        counted = self.transaction.judgments.count_counted(self.id)
+        self.transaction.study_events.add(self.id, kind, rater, detail, counted)
 
 
 @contextmanager

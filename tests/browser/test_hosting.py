@@ -17,7 +17,7 @@ from planwrite.drafts import export, library
 from planwrite.drafts.starting import new_draft
 from planwrite.server import guests
 from planwrite.store.database import Database
-from planwrite.study.results import EXPORTS
+from planwrite.study.exports import EXPORTS
 
 HEADINGS = {
     "write": "What shall we write?",

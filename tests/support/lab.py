@@ -1,12 +1,16 @@
 """A launched study on a real database, and raters who visit it."""
 
+import io
 import secrets
+from zipfile import ZipFile
 
 from planwrite.store.studies import StoryRecord
 from planwrite.study import setup
 from planwrite.study.design import new_design
+from planwrite.study.exports import exported
 from planwrite.study.rating import Visit, visit
 from planwrite.study.records import read_records
+from planwrite.study.results import Results
 from planwrite.study.sources import Batch
 from planwrite.study.stored_study import load_study
 
@@ -56,8 +60,11 @@ class Rater:
         """As the page does in the background, which leaves its screen as it is."""
         visit(self._lab.database, Visit(action, **self._identity, ticket=self.screen["ticket"]))
 
-    def submit(self, choice="a"):
-        return self.go("submit", ticket=self.screen["ticket"], answers=(choice,) * 4)
+    def submit(self, choice="a", reason=""):
+        """A graded question gets "much" better."""
+        much = choice if choice == "equal" else f"much-{choice}"
+        answers = tuple(much if graded else choice for graded in self.screen["graded"])
+        return self.go("submit", ticket=self.screen["ticket"], answers=answers, reason=reason)
 
     def prefer(self, hero):
         return self.submit("a" if self.screen["stories"][0].startswith(hero) else "b")
@@ -66,3 +73,12 @@ class Rater:
         while self.screen["screen"] == "pair":
             self.prefer(hero)
         return self
+
+
+def export_of(records, kind, *tables):
+    return exported(Results.of(records), kind, tables).decode()
+
+
+def unzipped(records):
+    with ZipFile(io.BytesIO(exported(Results.of(records), "archive"))) as archive:
+        return "".join(archive.read(name).decode() for name in archive.namelist())

@@ -11,3 +11,7 @@ METHODS: dict[Schema, str] = {
     "outline": "a critic picks among outlines, unless one is given, and among drafts of each scene",
     "direct": "no plan, but the same critic and as many whole drafts as under the static schema",
 }
+METHODS_WITH_TRAINED_CRITIC = {
+    schema: f"{method}; the critic was trained on earlier ratings"
+    for schema, method in METHODS.items()
+}

@@ -1,14 +1,16 @@
 """Write a stretch of sentences in several ways, side by side, on a model that runs here."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 
 import numpy as np
 
+from planwrite.backends import judging
 from planwrite.backends.imagining.cowriter import ImaginingCoWriter, Order
 from planwrite.backends.imagining.task import SceneTask, Task, Telling
 from planwrite.backends.pretrained.composer import compose
-from planwrite.backends.pretrained.critic import best_first, critic_for
+from planwrite.backends.pretrained.critic import best_first, critic_for, readings, shipped_critic
 from planwrite.backends.pretrained.examples import EXAMPLE_NAMES, EXAMPLE_SENTENCES
 from planwrite.backends.pretrained.prompts import Prompt
 from planwrite.decoding.brief import Brief
@@ -36,6 +38,26 @@ class PretrainedCoWriter(ImaginingCoWriter):
         self, request: ProseRequest, count: int, sampling: Sampling, progress: Progress
     ) -> list[str]:
         return compose(self._model, self._classes, request, count, sampling, progress)
+
+    @memory_errors_explained()
+    def leanings(
+        self, title: str, stories: tuple[str, str], questions: Sequence[str], progress: Progress
+    ) -> list[float | None]:
+        """The log odds of A against B. The question comes last, so the stories are read once."""
+        tokenizer, material = self._model.tokenizer, judging.pair_material(title, stories)
+        asked = [(f"{material}\n\n{question} Answer A or B.", "Story") for question in questions]
+        prompts = [tokenizer.encode_prompt(judging.INSTRUCTION, [each]) for each in asked]
+        if max(map(len, prompts)) >= self._model.context_length:
+            return [None] * len(questions)
+        log_probs = self._model.branch(prompts, lambda: progress("")).log_probs
+        first, second = (tokenizer.encode(f" {label}")[-1] for label in "AB")
+        return [float(row[first] - row[second]) for row in log_probs]
+
+    @memory_errors_explained()
+    def reading(self, title: str, before: Sequence[str], told: Sequence[str]) -> Sequence[float]:
+        model = self._model
+        prompt = Prompt(model, Task(title, ("",) * len(told), tuple(before)), told)
+        return list(readings(model, shipped_critic(model), prompt, [tuple(told)], lambda: None)[0])
 
     @memory_errors_explained()
     def _drafts(self, order: Order, progress: Progress) -> list[Telling]:

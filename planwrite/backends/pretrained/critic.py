@@ -14,6 +14,7 @@ from planwrite import settings
 from planwrite.backends.description import public_name
 from planwrite.backends.imagining.task import Telling
 from planwrite.backends.pretrained.prompts import Prompt
+from planwrite.backends.trained_critic import chosen_for
 from planwrite.models.interface import Floats, LanguageModel
 
 PROBE_FILE = Path(__file__).with_name("probe.npy")
@@ -37,6 +38,11 @@ class Critic(Protocol):
 
 
 def critic_for(model: LanguageModel) -> Critic:
+    trained = chosen_for(model.name)
+    return Trained(model, trained.weights) if trained else shipped_critic(model)
+
+
+def shipped_critic(model: LanguageModel) -> Critic:
     is_default = public_name(model.name) == settings.DEFAULT_MODEL
     return Probe(model) if is_default else Question(model)
 
@@ -55,6 +61,30 @@ def states_of(
     """What the probe reads."""
     texts = [prompt.after(told, goes_on=False) for told in tellings]
     return model.inner_states(texts, len(prompt.after([])), pulse)
+
+
+def readings(
+    model: LanguageModel, shipped: Critic, prompt: Prompt, tellings: Sequence[Telling], pulse: Pulse
+) -> Floats:
+    """What a trained critic reads."""
+    states = states_of(model, prompt, tellings, pulse)
+    return np.column_stack([states, shipped.scores(prompt, tellings, pulse)])
+
+
+class Trained:
+    """Chooses among drafts as people would. Sense, as a measure, stays the shipped critic's."""
+
+    def __init__(self, model: LanguageModel, weights: Floats) -> None:
+        self._model, self._weights, self._shipped = model, weights, shipped_critic(model)
+        self.is_free = self._shipped.is_free
+
+    def scores(self, prompt: Prompt, tellings: Sequence[Telling], pulse: Pulse) -> Floats:
+        read = readings(self._model, self._shipped, prompt, tellings, pulse)
+        scores: Floats = (read * self._weights).sum(axis=1)
+        return scores
+
+    def verdict(self, prompt: Prompt, told: Telling) -> float:
+        return self._shipped.verdict(prompt, told)
 
 
 class Probe:

@@ -9,6 +9,7 @@ from planwrite import settings
 if TYPE_CHECKING:
     from planwrite.store.database import Database
     from planwrite.store.studies import StudyRecord
+    from planwrite.study.records import Records
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -34,6 +35,12 @@ def named_study(arguments: argparse.Namespace) -> tuple["Database", "StudyRecord
 
     database = open_database()
     return database, find_study(database, arguments.name)
+
+
+def records_named(name: str) -> "Records":
+    from planwrite.study.archive import records_at
+
+    return records_at(name, open_database)
 
 
 def key_and_value(text: str) -> tuple[str, str]:

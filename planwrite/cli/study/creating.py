@@ -1,4 +1,4 @@
-"""The commands that create, preview, launch and delete a study, and their design options."""
+"""The commands that create, preview, launch and delete a study."""
 
 import argparse
 import sys
@@ -9,54 +9,16 @@ from planwrite.cli.story_options import add_map_option, mapped_columns
 from planwrite.cli.study.common import (
     Commands,
     add_command,
-    key_and_value,
     named_study,
     open_database,
 )
+from planwrite.cli.study.design_options import add_design_options, changed
 from planwrite.cli.study.managing import print_links
 from planwrite.errors import PlanWriteError
 
 if TYPE_CHECKING:
     from planwrite.store.database import Database
     from planwrite.study.sources import Batch
-
-_AS_GIVEN = (
-    *("judgments", "pairs_per_rater", "check_every", "lease_minutes", "max_titles"),
-    *("hourly_rate", "completion_code", "alike", "open_link"),
-)
-
-
-def add_design_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("design").add_argument
-    switch = argparse.BooleanOptionalAction
-    add("--aspect", type=key_and_value, action="append", metavar="NAME=QUESTION",
-        help="repeat for each; they replace the preset's")  # fmt: skip
-    add("--compare", nargs=2, action="append", metavar="SYSTEM", help="default: every pair")
-    add("--consent", type=Path, metavar="FILE", help="the text that raters agree to")
-    add("--instructions", type=Path, metavar="FILE", help="the text that raters read next")
-    add("--judgments", type=int, metavar="N", help="for each pair")
-    add("--max-titles", type=int, metavar="N", help="write and use only N matched titles")
-    add("--pairs-per-rater", type=int, metavar="N", help="default: no cap")
-    add("--check-every", type=int, metavar="N", help="an attention check for every N pairs")
-    add("--lease-minutes", type=int, metavar="N", help="the longest that an open page holds a pair")
-    add("--hourly-rate", type=float, metavar="X", help="for the estimate of the cost")
-    add("--completion-code", metavar="CODE", help="default: a random one")
-    add("--alike", action=switch, help="show all stories with the same spacing, case and markup")
-    add("--open-link", action=switch, help="default: on. Without it, only invitations work")
-
-
-def design_changes(arguments: argparse.Namespace) -> dict[str, Any]:
-    from planwrite.files.reading import read_text
-    from planwrite.study.design import Aspect
-
-    given = vars(arguments)
-    changes = {name: given[name] for name in _AS_GIVEN if given[name] is not None}
-    changes |= {name: read_text(given[name]) for name in ("consent", "instructions") if given[name]}
-    if arguments.aspect:
-        changes["aspects"] = tuple(Aspect(*aspect) for aspect in arguments.aspect)
-    if arguments.compare:
-        changes["comparisons"] = tuple(map(tuple, arguments.compare))
-    return changes
 
 
 def add_commands(commands: Commands) -> None:
@@ -67,9 +29,11 @@ def add_commands(commands: Commands) -> None:
     add_map_option(parser)
     add("--generate", **several, metavar="[SYSTEM=]SCHEMA[:MODEL]", help="or a CHECKPOINT")
     add("--drafts", **several, metavar="SYSTEM=SEARCH", help="the library's matching drafts")
+    add("--guest-drafts", **several, metavar="SYSTEM[=SEARCH]", help="all guests' finished drafts")
     add("--titles", type=Path, metavar="FILE", help="to write for; default: the stories' titles")
     add("--sentences", type=int, default=5, metavar="N", help="of generated stories")
     add("--seed", type=int, default=1, metavar="N", help="of generated stories")
+    add("--samples", type=int, default=1, metavar="N", help="generated stories a title")
     add("--preset", choices=["plan-and-write", "two-stage"], default="plan-and-write")
     add("--launch", action="store_true", help="open the study at once")
     for command in (parser, add_command(commands, "launch", launch)):
@@ -84,7 +48,7 @@ def create(arguments: argparse.Namespace) -> None:
     from planwrite.study import setup
     from planwrite.study.design import new_design
 
-    design = new_design(arguments.preset, **design_changes(arguments))
+    design = changed(new_design(arguments.preset), arguments)
     database = open_database()
     batches = _batches(database, arguments)
     if sum(len({story.system for story in batch.stories}) for batch in batches) < 2:
@@ -118,7 +82,7 @@ def _resume(arguments: argparse.Namespace, *, launching: bool) -> None:
     database, study = named_study(arguments)
     with open_study(database, study.id, reading=True) as stored:
         stored.require("preparing")
-    setup.configure(database, study.id, **design_changes(arguments))
+    setup.revise(database, study.id, lambda design: changed(design, arguments))
     generated_stories.retry_failed(database, study.id)
     _prepare(database, study.id, arguments, launching=launching)
 
@@ -132,14 +96,16 @@ def _batches(database: "Database", arguments: argparse.Namespace) -> list["Batch
     for system, query in map(_named, arguments.drafts):
         entries, _ = library.search(database, query, size=setup.MAX_STORIES)
         batches.append(sources.from_drafts(system, [entry.draft for entry in entries]))
+    for system, _, query in (text.partition("=") for text in arguments.guest_drafts):
+        batches.append(sources.from_guests(database, system, query))
     titles = [TitleRow(0, story.title) for batch in batches for story in batch.stories]
     if arguments.titles and not arguments.generate:
         raise PlanWriteError("--titles lists what to write. Add --generate, or leave it out.")
     titles = read_titles(arguments.titles) if arguments.titles else titles
     for system, recipe in map(_named, arguments.generate):
         schema, model = sources.read_recipe(recipe)
-        options = {"model": model, "sentences": arguments.sentences, "seed": arguments.seed}
-        batches.append(sources.to_generate(system, schema, titles, **options))
+        options = {name: getattr(arguments, name) for name in ("sentences", "seed", "samples")}
+        batches.append(sources.to_generate(system, schema, titles, model=model, **options))
     return batches
 
 
@@ -170,7 +136,9 @@ def _prepare(
     if found.pairs and not launching:
         design, pair = found.design, found.pairs[0]
         shown = [pair.title, f"Story A: {pair.text_1}", f"Story B: {pair.text_2}"]
-        shown += [f"{aspect.question} A, B or Equal" for aspect in design.aspects]
+        shown += [
+            f"{a.question} A, B or Equal{', much or slightly' * a.graded}" for a in design.aspects
+        ]
         blocks.insert(0, ["A rater will see, for example:", *(f"  {line}" for line in shown)])
     print(*("\n".join(block) + "\n" for block in blocks if block), sep="\n")
     if found.obstacle:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from planwrite.cli.study.common import Commands, add_command, named_study, open_database
+from planwrite.cli.study.design_options import add_pay_options
 from planwrite.errors import PlanWriteError
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--invite", nargs="+", metavar="PERSON", help="make personal links")
     parser.add_argument("--completion-code", metavar="CODE", help="change the code")
     parser.add_argument("--pairs-per-rater", type=int, metavar="N", help="change the cap")
+    add_pay_options(parser.add_argument)
     for name, run in {"exclude": exclude, "include": include}.items():
         parser = add_command(commands, name, run)
         parser.add_argument("rater", metavar="RATER", help="a pseudonym, label or Prolific ID")
@@ -61,7 +63,7 @@ def links(arguments: argparse.Namespace) -> None:
     database, study = named_study(arguments)
     if arguments.invite:
         invite(database, study.id, arguments.invite)
-    for name in ("completion_code", "pairs_per_rater"):
+    for name in ("completion_code", "pairs_per_rater", "pay", "currency"):
         if (value := getattr(arguments, name)) is not None:
             setup.configure(database, study.id, **{name: value})
     print_links(database, load_study(database, study.id))

@@ -4,6 +4,7 @@ import argparse
 import shlex
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from planwrite.cli.study.common import key_and_value
 from planwrite.errors import PlanWriteError
@@ -26,13 +27,17 @@ _MOST_LISTED = 30
 _MOST_NAMED = 10
 _EXAMPLES = 3
 _LONGEST_SHOWN = 120
-_READINGS = "a (the first story), b (the second), equal, skip or system:NAME"
+_READINGS = (
+    "a (the first story), b (the second), equal, much-a, slightly-a, slightly-b, much-b, "
+    "skip or system:NAME"
+)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--map", type=key_and_value, action="append", default=[], metavar="ROLE=COLUMN")
     add("--systems", nargs=2, default=(), metavar="SYSTEM", help="if the sides never change")
+    add("--key", type=Path, metavar="FILE", help="what each column of a survey showed")
     for option, purpose in (
         ("--answer", f"read this answer as {_READINGS}"),
         ("--answer-start", "the same, for every answer that begins with these words"),
@@ -44,7 +49,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def votes_from_files(arguments: argparse.Namespace) -> list[Vote]:
+def votes_from_files(arguments: argparse.Namespace, kept: Sequence[str]) -> list[Vote]:
     from planwrite.study.importing.columns import MissingColumnsError
     from planwrite.study.importing.vote_files import read_votes
 
@@ -52,16 +57,21 @@ def votes_from_files(arguments: argparse.Namespace) -> list[Vote]:
         _each_once("--answer", arguments.answer),
         _each_once("--answer-start", arguments.answer_start),
     )
-    columns = _each_once("--map", arguments.map)
+    columns = _each_once("--map", arguments.map) | {f"keep:{label}": label for label in kept}
     try:
-        reading = read_votes(arguments.votes, columns, arguments.systems, mapped)
+        reading = read_votes(arguments.votes, columns, arguments.systems, mapped, arguments.key)
     except MissingColumnsError as error:
-        fixed = " If the sides never change, give --systems FIRST SECOND."
+        remedies = {
+            "system_a": " If the sides never change, give --systems FIRST SECOND.",
+            "rater": " If no column names the raters, give --map rater= with nothing after it.",
+            "choice": " For a survey with a column for each pair, give --map pairs=Q1,Q2 or --key.",
+        }
         raise PlanWriteError(
             f"{error} Say which it is, as in --map {error.roles[0]}=COLUMN."
-            + fixed * ("system_a" in error.roles)
+            + "".join(remedies.get(role, "") for role in error.roles)
             + f" It has: {', '.join(error.labels)}."
         ) from error
+    _tell(reading.notes)
     _tell(_account(reading.answers, arguments.list_answers))
     _tell(_unused(reading.answers, mapped))
     if reading.unread:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
 from planwrite.errors import PlanWriteError, first_line
-from planwrite.metrics.measures import Figure, Figures, Sample, keyword_pairs
+from planwrite.metrics.figure import Figure, Figures
+from planwrite.metrics.measures import Sample, keyword_pairs
 from planwrite.models.interface import Floats
 from planwrite.text.words import words_and_marks
 
@@ -37,8 +37,10 @@ def greedy_match(
     ]
     if not known:
         raise PlanWriteError("The embeddings have no vectors for the keywords or their sentences.")
-    nearest = (max(float(vectors[word] @ vectors[t]) for t in said) for _, word, said in known)
-    return {"greedy_match": Figure(fmean(nearest), len({index for index, *_ in known}))}
+    nearest = [max(float(vectors[word] @ vectors[t]) for t in said) for _, word, said in known]
+    owners = [index for index, *_ in known]
+    sums, counts = (np.bincount(owners, weights, len(stories)) for weights in (nearest, None))
+    return {"greedy_match": Figure.ratio(sums, counts)}
 
 
 def word_vectors(name: str, words: Collection[str]) -> dict[str, Floats]:

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import torch
@@ -23,6 +23,7 @@ from planwrite.papers.training import run as training_run
 from planwrite.papers.training.loop import Outcome, Task, Training
 from planwrite.papers.training.presets import Preset
 from planwrite.papers.training.run import run_training, weights_file
+from planwrite.papers.training.sizes import Sizes, resized
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Request:
     preset: Preset
     seed: int = 1
     max_steps: int | None = None
+    sizes: Sizes = field(default_factory=dict)
 
 
 def train(request: Request, corpus: Prepared, folder: Path) -> None:
@@ -48,7 +50,11 @@ def train(request: Request, corpus: Prepared, folder: Path) -> None:
 def _describe_run(request: Request, digests: list[str]) -> training_run.Run:
     preset = request.preset
     run = {"system": request.system, "preset": request.preset_name, "corpus": digests}
-    sizes = {"vocabulary size": preset.words, "story length": preset.sentences}
+    sizes = {
+        "vocabulary size": preset.words,
+        "story length": preset.sentences,
+        "sizes": request.sizes or None,
+    }
     return training_run.described({**run, "seed": request.seed, **sizes}, preset.recipe)
 
 
@@ -63,7 +69,8 @@ class _SystemTrainer:
         self._accelerator, self._request = accelerator, request
         self._system, most = SYSTEMS[request.system], request.preset.sentences
         self._shapes = {
-            part: request.preset.shapes[f"{request.system} {part}"] for part in self._system.parts
+            part: resized(request.preset.shapes[f"{request.system} {part}"], request.sizes, index)
+            for index, part in enumerate(self._system.parts)
         }
         if (cut := sum(len(s.sentences) > most for s in stories)) and accelerator.is_main_process:
             print(f"{cut:,} stories are cut to this preset's {most} sentences.", file=sys.stderr)

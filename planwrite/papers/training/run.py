@@ -45,7 +45,8 @@ def has_finished(folder: Path, run: Run) -> bool:
         earlier, is_empty = {}, False
     if not (earlier or is_empty):
         raise PlanWriteError(f"{folder} is not an empty folder. Choose another --out.")
-    if changed := [name for name in earlier if earlier[name] != run.get(name)]:
+    compared = [*earlier, "sizes"] if earlier else []  # Earlier releases had no such setting.
+    if changed := [name for name in compared if earlier.get(name) != run.get(name)]:
         raise PlanWriteError(
             f"{folder} holds a training that differs in its {changed[0]}. "
             "Repeat the earlier options to resume, or choose another --out."

@@ -1,17 +1,16 @@
 """The second paper's measures: coherence, perplexity, and attention on the outline (Figure 2)."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from planwrite.errors import PlanWriteError
-from planwrite.metrics.measures import Figure, Figures, Sample, first_by_title
+from planwrite.metrics.figure import Figure, Figures
+from planwrite.metrics.measures import Sample, first_by_title
 from planwrite.models.interface import Floats
 from planwrite.papers.checkpoint import Checkpoint, checkpoint_at
 from planwrite.papers.two_stage.coreference.tagger import find_clusters
@@ -36,7 +35,7 @@ def chain_counts(stories: Sequence[Sample]) -> list[int]:
 
 def chain_scores(stories: Sequence[Sample], _references: Sequence[Sample]) -> Figures:
     counts = chain_counts(stories[:CHAINS_COUNTED_IN])
-    return {"coreference_chains": Figure(fmean(counts), len(counts))}
+    return {"coreference_chains": Figure.mean(counts, of=len(stories))}
 
 
 class Discourse:
@@ -52,12 +51,12 @@ class Discourse:
         return [Counter(relation(*guess) for guess in pairs) for pairs in guesses]
 
     def __call__(self, stories: Sequence[Sample], _references: Sequence[Sample]) -> Figures:
-        tagged = list(filter(None, self.counts(stories)))
-        if not tagged:
+        tagged = self.counts(stories)
+        if not any(tagged):
             raise PlanWriteError("It needs stories of two or more sentences.")
-        counts = sum(tagged, Counter[str]())
+        totals = [counts.total() for counts in tagged]
         return {
-            f"relation_{name}": Figure(counts[name] / counts.total(), len(tagged))
+            f"relation_{name}": Figure.ratio([counts[name] for counts in tagged], totals)
             for name in (UNKNOWN, *MARKERS)
         }
 
@@ -129,16 +128,25 @@ class Perplexity:
         return of_stories, trained_system.outline_surprises(system, true)
 
     def __call__(self, stories: Sequence[Sample], references: Sequence[Sample]) -> Figures:
-        figures = {}
+        firsts, human, figures = first_by_title(stories), first_by_title(references), {}
+        told = [n for n, s in enumerate(stories) if firsts.get(s.key) is s and s.key in human]
         for prefix, surprises in zip(
             ("", "outline_"), self.surprises(stories, references), strict=True
         ):
-            nats = sum(surprise.nats for surprise in surprises)
-            for unit in ("word", "token"):
-                if count := sum(getattr(surprise, f"{unit}s") for surprise in surprises):
-                    value = math.exp(min(700, nats / count))
-                    figures[f"{prefix}{unit}_perplexity"] = Figure(value, len(surprises))
+            for unit in ("word", "token") if surprises else ():
+                nats, counts = np.zeros((2, len(stories)))
+                nats[told] = [surprise.nats for surprise in surprises]
+                counts[told] = [getattr(surprise, f"{unit}s") for surprise in surprises]
+                if counts.any():
+                    figures[f"{prefix}{unit}_perplexity"] = _perplexity(Figure.ratio(nats, counts))
         return figures
+
+
+def _perplexity(loss: Figure) -> Figure:
+    value, each, without = (
+        np.exp(np.minimum(700, x)) for x in (loss.value, loss.each, loss.without)
+    )
+    return Figure(float(value), loss.stories, each, without)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from planwrite.errors import PlanWriteError
 from planwrite.papers.training.presets import Recipe
+from planwrite.papers.training.sizes import Sizes
 from planwrite.papers.two_stage.spec import CONVOLUTIONAL, PRETRAINED, Size
 from planwrite.text.outlines import OutlineKind
 from planwrite.text.prose import MOST_WORDS
@@ -133,6 +134,7 @@ class SubwordRequest:
     seed: int = 1
     max_steps: int | None = None
     recipe_changes: dict[str, Any] = field(default_factory=dict)
+    sizes: Sizes = field(default_factory=dict)
     words: int | None = None
     outline: OutlineKind = "abstract"
     discourse_weight: float | None = None
@@ -144,7 +146,18 @@ class SubwordRequest:
 
     @property
     def preset(self) -> SubwordPreset:
-        return SUBWORD_PRESETS[self.preset_name]
+        preset = SUBWORD_PRESETS[self.preset_name]
+        given = {name.replace("hidden_size", "width"): v for name, [v] in self.sizes.items()}
+        if self.system in PRETRAINED:
+            return replace(preset, **given)
+        kind = "convolutional" if self.system in CONVOLUTIONAL else "gpt2"
+        size = replace(getattr(preset, kind), **given)
+        if size.width % size.heads:
+            raise PlanWriteError(
+                f"--hidden-size is shared among {size.heads} heads. Give a multiple of that."
+            )
+        resized: dict[str, Any] = {kind: size}
+        return replace(preset, **resized)
 
     @property
     def outline_kind(self) -> OutlineKind | None:

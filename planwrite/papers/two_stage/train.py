@@ -29,7 +29,15 @@ from planwrite.papers.two_stage.trained_system import read_part, stored_weights
 from planwrite.text.words import MARKERS
 
 _Sides = Sequence[Sequence[TokenExample]]
-_SHARED_WITH_BASE = ("preset", "corpus", "story length", "outline", "backbone", "LoRA rank")
+_SHARED_WITH_BASE = (
+    "preset",
+    "corpus",
+    "story length",
+    "outline",
+    "backbone",
+    "LoRA rank",
+    "sizes",
+)
 
 
 def outline_examples(layout: Layout, labels: Labels) -> list[TokenExample]:
@@ -84,6 +92,7 @@ def train(request: SubwordRequest, corpus: Prepared, folder: Path) -> None:
         "outline": request.outline_kind,
         "backbone": request.backbone or preset.backbone if request.system in PRETRAINED else None,
         "LoRA rank": request.lora,
+        "sizes": request.sizes or None,
         "discourse weight": request.discourse,
         "coreference weight": request.coreference,
     }

@@ -10,17 +10,21 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from planwrite.votes import CHOICES, Choice
+from planwrite.votes import CHOICES, PICKS, Choice
 
 SKIP = "skip"
 SYSTEM = "system:"
-"""A reading is a `Choice`, `SKIP`, or this and a system's name."""
-READING = re.compile("|".join((*CHOICES, SKIP, f"{SYSTEM}.+")))
+"""A reading is a `Pick`, `SKIP`, or this and a system's name."""
+READING = re.compile("|".join((*PICKS, SKIP, f"{SYSTEM}.+")))
 
 _NOUN = r"text|story|model|system|option|response|answer|output"
 _NUMBER = r"[-+]?\d+(?:[.,]\d+)?"
 _CODE = rf"{_NUMBER}|[a-z]|left|right|first|second|third|fourth|fifth"
 _LABEL = re.compile(rf"(?:({_NOUN})[ _-]*)?({_CODE})(?: wins?|[ _]is[ _]better| better)?\.?")
+_GRADED = re.compile(
+    rf"((?:(?:{_NOUN}) ?)?(?:a|b|left|right|first|second)|(?:{_NOUN}) ?[12])"
+    r" (?:is )?(much|slightly) better\.?"
+)
 _OPENING = re.compile(rf"(?:{_NOUN})[ _-]*[ab12]\b", re.IGNORECASE)
 _SIDES: dict[str, Choice] = {
     **dict.fromkeys(("a", "1", "left", "first"), "a"),
@@ -36,6 +40,10 @@ _IN_WORDS = {
     "a": "First story",
     "b": "Second story",
     "equal": "Equal",
+    "much-a": "First, much",
+    "slightly-a": "First, slightly",
+    "slightly-b": "Second, slightly",
+    "much-b": "Second, much",
     SKIP: "Left out",
     None: "Not read",
 }
@@ -85,7 +93,8 @@ class Answer:
     def opening(self) -> str:
         """The "Text 1" of "Text 1. It flows better"."""
         found = _OPENING.match(self.text)
-        return found[0] if found and not _label(answer_key(self.text)) else ""
+        key = answer_key(self.text)
+        return found[0] if found and not (_label(key) or _GRADED.fullmatch(key)) else ""
 
     @property
     def runs_on(self) -> bool:
@@ -136,14 +145,27 @@ def decide_readings(answers: Collection[Answer], mapped: AnswerMap) -> None:
             answer.reading, answer.doubt = None, answer.doubt or "may be a point on a scale"
 
 
+def plain_choice(text: str) -> Choice | None:
+    """What an answer such as "Story A", "2" or "tie" means, if nothing speaks against it."""
+    label = _label(key := answer_key(text))
+    return _SIDES.get(label.code) if label else "equal" if _TIE.fullmatch(key) else None
+
+
+def is_choice_in_words(text: str) -> bool:
+    """A bare number could be the answer to any question."""
+    key = answer_key(text)
+    return bool(_GRADED.fullmatch(key) or (plain_choice(key) and not re.match(_NUMBER, key)))
+
+
 def _read_alone(answer: Answer) -> None:
-    key = answer_key(answer.text)
-    label = _label(key)
-    choice = _SIDES.get(label.code) if label else "equal" if _TIE.fullmatch(key) else None
+    key, strength = answer_key(answer.text), ""
+    if graded := _GRADED.fullmatch(key):
+        key, strength = graded[1], f"{graded[2]}-"
+    choice = plain_choice(key)
     if choice and any(_names_another(key, choice, pair) for pair in answer.pairs):
         answer.doubt = "could also be a system's name"
     elif choice:
-        answer.reading = choice
+        answer.reading = strength + choice
     elif answer.pairs and all(key in map(answer_key, pair) for pair in answer.pairs):
         if re.fullmatch(r"-?\d", key):
             answer.doubt = "could be a code or a system's name"

@@ -16,79 +16,16 @@ from planwrite.study.importing.answers import (
     answer_key,
     decide_readings,
 )
-from planwrite.study.importing.columns import Columns, choose_columns, header_names
+from planwrite.study.importing.columns import STRENGTHS, Columns, choose_columns
+from planwrite.study.importing.layouts import read_vote_table
+from planwrite.study.importing.platforms import PlatformRows
 from planwrite.text.phrasing import listed
-from planwrite.votes import CHOICES, OVERALL, Choice, Vote
-
-_ENDED_BADLY = ("rejected", "expired", "skipped")
-_QUALTRICS_COLUMNS = ("responseid", "startdate", "recordeddate", "distributionchannel")
-# Qualtrics gives a response's type as a label, or as a sum of these and harmless codes.
-_QUALTRICS_TYPES = {"preview": 1, "test": 2, "spam": 8, "synthetic": 256}
-_QUALTRICS_LABEL = re.compile(r"\bsurvey (preview|test)\b|\b(spam)$|^(synthetic)$")
+from planwrite.votes import BASIC_FIELDS, CHOICES, OVERALL, PICKS, Vote, choice_and_strength
 
 MAX_SYSTEMS = 500
 MAX_ASPECTS = 50
 _COUNTED = ("", "true", "yes", "y", "1", "1.0")
 _NOT_COUNTED = ("false", "no", "n", "0", "0.0")
-
-
-class PlatformRows:
-    def __init__(self, table: reading.FileTable) -> None:
-        self._golden = [
-            name for name, label in table.labels.items() if re.match(r"GOLDEN[\W_]|golden:", label)
-        ]
-        self._status = table.first_of(("status", "responsetype")) or ""
-        self._headings = [name for name in _QUALTRICS_COLUMNS if name in table.labels]
-        # One such column is not enough: a table of model outputs may have a response_id too.
-        self._is_qualtrics = len(self._headings) > 1 or any(
-            self._is_heading(values) for _, values in table.records[:2]
-        )
-        self.columns = ("assignmentstatus", self._status, *self._golden)
-
-    def below_headings(self, rows: reading.Records) -> reading.Records:
-        """Under its header, Qualtrics has a row of questions, and in CSV a row of import ids."""
-        if not self._is_qualtrics:
-            return rows
-        if len(rows) > 1 and _has_import_ids(rows[1][1]):
-            rows = rows[2:]
-        return [(number, values) for number, values in rows if not self._is_heading(values)]
-
-    def why_left_out(self, values: dict[str, Any]) -> str | None:
-        """Why the platform's row is not a vote, such as "is marked as rejected", or None."""
-        if review := reading.cell_text(values, "assignmentstatus").lower():
-            if review in _ENDED_BADLY:
-                return f"is marked as {review}"
-            # A batch under review has a reason under Reject, or on Toloka a minus as its verdict.
-            verdict = reading.cell_text(values, "acceptverdict")
-            if review == "submitted" and (reading.cell_text(values, "reject") or verdict == "-"):
-                return "is marked as rejected"
-        if any(reading.cell_text(values, name) for name in self._golden):
-            return "is a control task, with a GOLDEN answer"
-        if (self._status or self._headings) and (kind := self._response_type(values)):
-            return f"is a {kind} response"
-        return None
-
-    def _response_type(self, values: dict[str, Any]) -> str | None:
-        status = reading.cell_text(values, self._status).lower().removesuffix(".0")
-        if found := _QUALTRICS_LABEL.search(status):
-            return next(filter(None, found.groups()))
-        if self._is_qualtrics and re.fullmatch(r"[0-9]{1,4}", status):
-            for kind, code in _QUALTRICS_TYPES.items():
-                if int(status) & code:
-                    return kind
-        channel = reading.cell_text(values, "distributionchannel").lower()
-        return channel if channel in _QUALTRICS_TYPES else None
-
-    def _is_heading(self, values: dict[str, Any]) -> bool:
-        return (
-            _has_import_ids(values)
-            or reading.cell_text(values, self._status) == "Response Type"
-            or any(reading.column_name(str(values.get(name))) == name for name in self._headings)
-        )
-
-
-def _has_import_ids(values: dict[str, Any]) -> bool:
-    return any(str(value).startswith('{"ImportId"') for value in values.values())
 
 
 class _UnreadableError(Exception):
@@ -105,6 +42,8 @@ class VoteReading:
     """Rows with a fault other than their answer."""
     set_aside: list[str] = field(default_factory=list)
     """Rows that their own file marks as rejected, as tests or as not counted."""
+    notes: list[str] = field(default_factory=list)
+    """How a file was understood, where that took more than finding its columns."""
     lost: list[Answer] = field(default_factory=list)
     """The answers for a side, a system or a tie that only unreadable rows have."""
 
@@ -123,8 +62,8 @@ class VoteReading:
 class _Cell(NamedTuple):
     where: str
     answer: Answer
-    question: tuple[str, str, str, str, str, str] | str
-    """A vote's other fields, or why they cannot be read."""
+    vote: Vote | str
+    """The vote but for its choice, or why it cannot be read."""
 
 
 def read_votes(
@@ -132,15 +71,22 @@ def read_votes(
     mapping: Mapping[str, str] | None = None,
     systems: Sequence[str] = (),
     answer_map: AnswerMap | None = None,
+    key: reading.Source | None = None,
 ) -> VoteReading:
-    """`systems` names the first and second system, for files in which they never change."""
-    reader = _Reader(systems)
+    """`systems` names the first and second system, for files in which they never change.
+
+    `key` says what each column of a survey showed.
+    """
+    reader, notes = _Reader(systems), list[str]()
     for source in sources:
-        table = read_vote_table(source, mapping or {})
-        reader.read_table(table, choose_columns(source, table, mapping or {}, bool(systems)))
+        table, guessed, said = read_vote_table(source, mapping or {}, key)
+        reader.read_table(table, choose_columns(table, guessed, mapping or {}, bool(systems)))
+        notes += said
     decide_readings(reader.answers.values(), answer_map or AnswerMap())
     answers = [answer for answer in reader.answers.values() if answer.count]
-    reading = VoteReading([], answers, list(reader.spellings.values()), [], reader.set_aside)
+    reading = VoteReading(
+        [], answers, list(reader.spellings.values()), [], [*reader.set_aside], notes
+    )
     _count(reader.cells, reading)
     if len(reading.systems) > MAX_SYSTEMS or len({v.aspect for v in reading.votes}) > MAX_ASPECTS:
         raise PlanWriteError(
@@ -152,43 +98,33 @@ def read_votes(
     return reading
 
 
-def read_vote_table(source: reading.Source, mapping: Mapping[str, str]) -> reading.FileTable:
-    table = reading.read_table(source, header_names(mapping)) or reading.read_table(source, ())
-    if table is None or not table.records:
-        raise PlanWriteError(f"{source} has no votes. Give a table with a header and rows.")
-    if {"data", "annotations"} <= table.labels.keys():
-        raise PlanWriteError(
-            f"{source} is Label Studio's nested JSON, which cannot be read. "
-            "Give a table with a row for each rater and pair."
-        )
-    return table
-
-
 def _count(cells: list[_Cell], reading: VoteReading) -> None:
     first_seen: dict[tuple[str, ...], str] = {}
     kept = set()
-    for where, answer, question in cells:
+    for where, answer, vote in cells:
         if answer.reading == SKIP:
             continue
         try:
-            if isinstance(question, str):
-                raise _UnreadableError(question)
-            choice = _choice(answer, question[3:5])
-            key = (*question[:3], question[5], *sorted(question[3:5]))
-            if key in first_seen:
+            if isinstance(vote, str):
+                raise _UnreadableError(vote)
+            pick = _pick(answer, vote[3:5])
+            key = (*vote[:3], vote.aspect, *sorted(vote[3:5]))
+            if vote.rater and key in first_seen:
                 raise _UnreadableError(f"is a second vote by its rater: see l{first_seen[key][1:]}")
         except _UnreadableError as problem:
             reading.unreadable.append(f"{where} {problem}.")
             continue
         first_seen[key] = where
         kept.add(answer.reading)
-        if choice:
-            reading.votes.append(Vote(*question, choice))
+        if pick:
+            choice, strength = choice_and_strength(pick)
+            strength = "" if choice == "equal" else strength or vote.strength
+            reading.votes.append(Vote(*vote[:6], choice, strength, *vote[8:]))
     reading.lost = [a for a in reading.answers if a.reading not in (None, SKIP, *kept)]
 
 
-def _choice(answer: Answer, systems: Sequence[str]) -> Choice | None:
-    if answer.reading is None or answer.reading in CHOICES:
+def _pick(answer: Answer, systems: Sequence[str]) -> str | None:
+    if answer.reading is None or answer.reading in PICKS:
         return answer.reading
     name = answer.reading.removeprefix(SYSTEM)
     for choice, system in zip(CHOICES, systems, strict=False):
@@ -203,7 +139,7 @@ class _Reader:
     def __init__(self, systems: Sequence[str]) -> None:
         self.cells: list[_Cell] = []
         self.answers: dict[str, Answer] = {}
-        self.set_aside: list[str] = []
+        self.set_aside: dict[str, None] = {}
         self.spellings: dict[str, str] = {}
         self._ids: dict[tuple[str, str], str] = {}
         self._fixed_systems = list(systems)
@@ -211,7 +147,7 @@ class _Reader:
     def read_table(self, table: reading.FileTable, columns: Columns) -> None:
         platform = PlatformRows(table)
         rows = table.sound_rows((*columns.roles.values(), *platform.columns, "counted"))
-        is_own_layout = set(Vote._fields) <= set(table.labels.values())
+        is_own_layout = set(BASIC_FIELDS) <= set(table.labels.values())
         places = {
             name: f"{table.source}: {table.labels[name]}" for name in columns.choices.values()
         }
@@ -221,7 +157,7 @@ class _Reader:
             if cell_text(values, "counted").lower() in _NOT_COUNTED:
                 reason = "is marked as not counted"
             if reason:
-                self.set_aside.append(f"{where} {reason}.")
+                self.set_aside[f"{where} {reason}."] = None
             for aspect, column in columns.choices.items():
                 text = cell_text(values, column)
                 # A row that is left out can still show that the codes are a scale.
@@ -232,18 +168,18 @@ class _Reader:
                 answer.count += 1
                 answer.places[places[column]] += 1
                 try:
-                    question = self._question(values, columns.roles, aspect)
+                    vote = self._vote(values, columns, aspect)
                 except _UnreadableError as problem:
                     self.cells.append(_Cell(where, answer, str(problem)))
                     continue
-                self.cells.append(_Cell(where, answer, question))
+                self.cells.append(_Cell(where, answer, vote))
                 # In PlanWrite's own layout these are sides, whatever the systems are named.
                 if not (is_own_layout and text in CHOICES):
-                    answer.pairs.add(question[3:5])
+                    answer.pairs.add(vote[3:5])
 
-    def _question(
-        self, values: dict[str, Any], roles: dict[str, str], aspect: str
-    ) -> tuple[str, str, str, str, str, str]:
+    def _vote(self, values: dict[str, Any], columns: Columns, aspect: str) -> Vote:
+        roles = columns.roles
+
         def required(role: str) -> str:
             if not (text := cell_text(values, roles[role])):
                 raise _UnreadableError(f"has no {role}")
@@ -261,13 +197,21 @@ class _Reader:
             raise _UnreadableError(f"has {counted[:40]!r} for counted, which is not true or false")
         first, second = self._systems(values, roles)
         item = identifier("item")
-        return (
+        strength: Any = cell_text(values, roles.get("strength", "")).lower()
+        if strength not in STRENGTHS:
+            raise _UnreadableError(f"has the strength {strength[:40]!r}, not much or slightly")
+        return Vote(
             item,
             identifier("prompt") if "prompt" in roles else item,
-            identifier("rater"),
+            identifier("rater") if "rater" in roles else "",
             first,
             second,
             (aspect or (required("aspect") if "aspect" in roles else OVERALL)).lower().rstrip("."),
+            "equal",
+            strength,
+            cell_text(values, roles.get("writer_a", "")).casefold(),
+            cell_text(values, roles.get("writer_b", "")).casefold(),
+            tuple((name, cell_text(values, column)) for name, column in columns.kept.items()),
         )
 
     def _systems(self, values: dict[str, Any], roles: dict[str, str]) -> list[str]:

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.special import expit, logit
+from scipy.special import expit, logit, stdtrit
 
-from planwrite.study.statistics.inference import critical_value, degrees_of_freedom, two_way
-from planwrite.study.statistics.vote_arrays import Array, clusterings
+from planwrite.significance import LEVEL
+from planwrite.study.statistics.clusters import Clusters, Grouping
+from planwrite.study.statistics.vote_arrays import Array
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Ranking:
     intervals: dict[str, list[float]] | None
 
 
-def rank(votes: pd.DataFrame) -> Ranking | None:
+def rank(votes: pd.DataFrame, clusters: Clusters) -> Ranking | None:
     """None if some systems never beat or tied the rest, or never met them: no strengths exist."""
     codes, systems = pd.factorize(pd.concat([votes["first"], votes.second]), sort=True)
     first, second = np.split(codes, 2)
@@ -41,7 +42,6 @@ def rank(votes: pd.DataFrame) -> Ranking | None:
     ).scores.sort_index()
     strengths = (fitted / fitted.sum()).to_numpy()
     order = np.argsort(-strengths, kind="stable")
-    clusters = clusterings(votes.prompt_code.to_numpy(), votes.rater_code.to_numpy())
     bounds = _intervals(strengths, first, second, scores, clusters)
     return Ranking(
         {systems[i]: float(strengths[i]) for i in order},
@@ -50,10 +50,10 @@ def rank(votes: pd.DataFrame) -> Ranking | None:
 
 
 def _intervals(
-    strengths: Array, first: Array, second: Array, scores: Array, clusters: tuple[Array, ...]
+    strengths: Array, first: Array, second: Array, scores: Array, clusters: Clusters
 ) -> Array | None:
-    """[systems, 2], from a two-way cluster sandwich on the logit of each strength."""
-    freedom = degrees_of_freedom(clusters)
+    """[systems, 2], from a cluster sandwich on the logit of each strength."""
+    freedom = clusters.degrees_of_freedom
     if not freedom:
         return None
     identity = sparse.eye_array(len(strengths), format="csr")
@@ -63,11 +63,12 @@ def _intervals(
     to_logits = (np.eye(len(strengths)) - strengths) / (1 - strengths)[:, None]
     bread = to_logits @ np.linalg.pinv(information.toarray(), hermitian=True, rtol=1e-10)
 
-    def variance(codes: Array) -> Array:
-        sums = sparse.csr_array((scores - expected, (codes, np.arange(len(codes))))) @ design
+    def variance(grouping: Grouping) -> Array:
+        shape = grouping.groups.max() + 1, len(scores)
+        sums = sparse.csr_array(((scores - expected)[grouping.votes], grouping), shape) @ design
         groups = sums.shape[0]
         meat = (sums.T @ sums).toarray() * groups / (groups - 1)
         return np.asarray(((bread @ meat) * bread).sum(1))
 
-    reach = critical_value(freedom) * np.sqrt(two_way(*map(variance, clusters)).clip(0))
+    reach = stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(clusters.variance(variance).clip(0))
     return np.asarray(expit(logit(strengths)[:, None] + np.outer(reach, [-1, 1])))

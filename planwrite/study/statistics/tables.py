@@ -1,13 +1,14 @@
-"""A report in words, and as tables for a paper."""
+"""A report in words and in tables."""
 
-from collections.abc import Callable
-
+from planwrite.study.statistics.model_panel import LABEL, ModelComparison, ModelPanel
 from planwrite.study.statistics.report import Comparison, Report
+from planwrite.text.numbers import UNDEFINED, interval, p_value, percent, two_places
 from planwrite.text.phrasing import number_of
 from planwrite.text.table import Table
 from planwrite.votes import OVERALL
 
-_UNDEFINED = "n/a"
+_TEST = ("Margin", "95% interval", "p", "p (Holm)")
+_TEST_NEEDS = "; a test needs two raters and two prompts, and two writers if there are any"
 
 
 def verdict(comparison: Comparison, provisional: bool) -> str:
@@ -18,17 +19,72 @@ def verdict(comparison: Comparison, provisional: bool) -> str:
     shares = f"{for_first:.0%} against {for_second:.0%} of {votes}"
     shares += f", with {equal:.0%} equal" * bool(equal)
     lead = "Overall" if comparison.aspect == OVERALL else f"On {comparison.aspect}"
+    lead += " (the primary test)" * comparison.primary
     if comparison.winner:
         so_far = " so far" if provisional else ""
         return f"{lead}, {first} beats {second}{so_far} ({shares})."
     reason = "it is too early to tell" if provisional else "these votes cannot tell"
-    needs = "" if comparison.p_value is not None else "; a test needs two raters and two prompts"
+    needs = "" if comparison.p_value is not None else _TEST_NEEDS
     return f"{lead}, {reason} {first} from {second} ({shares}{needs})."
 
 
 def tables(report: Report) -> list[Table]:
-    found = [_shares(report), _majorities(report), _ranking(report), _weights(report)]
-    return [table for table in [*found, _position(report)] if table.rows]
+    makers = (_shares, _majorities, _grades, _ranking, _weights, _position)
+    return [table for make in makers if (table := make(report)).rows]
+
+
+def split_table(column: str, groups: dict[str, list[Comparison]]) -> Table:
+    rows = [
+        [value, *_names(c), str(c.votes), *map(percent, c.shares), *_test(c)]
+        for value, comparisons in groups.items()
+        for c in comparisons
+    ]
+    rows.sort(key=lambda row: row[1])
+    header = ["Group", "Systems", "Aspect", "Votes", "Win", "Tie", "Loss", *_TEST]
+    caption = (
+        f"Share of votes (%) for the first system, by {column}. This explores, and names no winner"
+    )
+    return Table(caption, header, rows, text_columns=3, name="split")
+
+
+def judge_tables(panels: list[ModelPanel]) -> list[Table]:
+    choices = [
+        [
+            *(panel.model, *_names(c), *map(str, (c.wins[0], c.ties, c.wins[1]))),
+            *(percent(c.margin), interval(c.interval, percent)),
+        ]
+        for panel in panels
+        for c in panel.comparisons
+    ]
+    reliability = [
+        [
+            *(panel.model, aspect, str(r.pairs), percent(r.position_bias), percent(r.consistency)),
+            *map(percent, (r.agreement_with_raters, r.agreement_with_majority)),
+            percent(r.agreement_among_raters),
+        ]
+        for panel in panels
+        for aspect, r in panel.reliability.items()
+    ]
+    return [
+        Table(
+            f"A model judge's choices ({LABEL}): pairs for the first system, over both orders",
+            ["Model", "Systems", "Aspect", "Win", "Tie", "Loss", *_TEST[:2]],
+            choices,
+            text_columns=3,
+            name="judge",
+        ),
+        Table(
+            f"A model judge ({LABEL}): its lean to the story shown first, and agreement (%) "
+            "where people took a side",
+            [
+                *("Model", "Aspect", "Pairs", "Position bias", "Both orders"),
+                *("With a rater", "With the majority", "Among raters"),
+            ],
+            reliability,
+            text_columns=2,
+            name="judge-agreement",
+        ),
+    ] * bool(panels)
 
 
 def _shares(report: Report) -> Table:
@@ -36,22 +92,44 @@ def _shares(report: Report) -> Table:
         "Share of votes (%) for the first system, with agreement. The margin is win less loss",
         [
             *("Systems", "Aspect", "Votes", "Win", "Tie", "Loss", "Kappa", "Alpha"),
-            *("Margin", "95% interval", "p", "p (Holm)"),
+            *_TEST,
         ],
         [
             [
                 *_names(c),
                 str(c.votes),
-                *map(_percent, c.shares),
-                *map(_number, (c.kappa, c.alpha)),
-                _percent(c.margin),
-                _interval(c.interval, _percent),
-                *map(_p, (c.p_value, c.p_holm)),
+                *map(percent, c.shares),
+                *map(two_places, (c.kappa, c.alpha)),
+                *_test(c),
             ]
             for c in report.by_systems
         ],
         text_columns=2,
+        name="shares",
+        marked=frozenset(
+            (row, 3 if c.margin > 0 else 5) for row, c in enumerate(report.by_systems) if c.decided
+        ),
     )
+
+
+def _test(c: Comparison) -> list[str]:
+    return [percent(c.margin), interval(c.interval, percent), *map(p_value, (c.p_value, c.p_holm))]
+
+
+def _grades(report: Report) -> Table:
+    rows = [
+        [
+            *_names(c),
+            *(percent(count / c.votes) for count in c.grades.counts),
+            *(two_places(c.grades.mean.margin), interval(c.grades.mean.interval, two_places)),
+        ]
+        for c in report.by_systems
+        if c.grades
+    ]
+    header = ["Systems", "Aspect", "Much better", "Slightly better", "Equal", "Slightly worse"]
+    header += ["Much worse", "Mean", "95% interval"]
+    caption = "Graded votes (%) for the first system. The mean is on a scale from 2 to -2"
+    return Table(caption, header, rows, text_columns=2, name="grades")
 
 
 def _majorities(report: Report) -> Table:
@@ -59,14 +137,14 @@ def _majorities(report: Report) -> Table:
     for c in report.by_systems:
         counts = [c.majority.wins[0], c.majority.ties, c.majority.wins[1], c.majority.undecided]
         pairs = sum(counts)
-        shares = [f"{n} ({_percent(n / pairs)}%)" if pairs else _UNDEFINED for n in counts]
+        shares = [f"{n} ({percent(n / pairs)}%)" if pairs else UNDEFINED for n in counts]
         rows.append([*_names(c), str(pairs), *shares, str(c.majority.too_few_votes)])
     header = ["Systems", "Aspect", "Pairs", "Win", "Tie", "Loss", "No majority", "Too few votes"]
     caption = (
         "Pairs by majority vote, for the first system. "
         f"Only pairs with at least {number_of(report.votes_for_majority, 'vote')} count"
     )
-    return Table(caption, header, rows, text_columns=2)
+    return Table(caption, header, rows, text_columns=2, name="majority")
 
 
 def _ranking(report: Report) -> Table:
@@ -79,43 +157,29 @@ def _ranking(report: Report) -> Table:
                     aspect,
                     system,
                     f"{strength:.3f}",
-                    _interval(intervals.get(system), "{:.3f}".format),
+                    interval(intervals.get(system), "{:.3f}".format),
                 ]
                 for system, strength in (strengths or {}).items()
             ] or [[aspect, "(some systems never met, or never lost to, the rest)", "n/a", "n/a"]]
     header = ["Aspect", "System", "Strength", "95% interval"]
-    return Table("Bradley-Terry strengths", header, rows, text_columns=2)
+    return Table("Bradley-Terry strengths", header, rows, text_columns=2, name="strengths")
 
 
 def _weights(report: Report) -> Table:
-    rows = [[aspect, _number(weight)] for aspect, weight in (report.regression or {}).items()]
-    return Table("Regression of overall on the other aspects", ["Aspect", "Weight"], rows)
+    rows = [[aspect, two_places(weight)] for aspect, weight in (report.regression or {}).items()]
+    return Table(
+        "Regression of overall on the other aspects", ["Aspect", "Weight"], rows, name="weights"
+    )
 
 
 def _position(report: Report) -> Table:
     rows = [
-        [aspect, _percent(bias.margin), _interval(bias.interval, _percent), _p(bias.p_value)]
+        [aspect, percent(bias.margin), interval(bias.interval, percent), p_value(bias.p_value)]
         for aspect, bias in report.position_bias.items()
     ]
     caption = "Position bias: share of votes (%) for the story shown first, less the other's"
-    return Table(caption, ["Aspect", "Margin", "95% interval", "p"], rows)
+    return Table(caption, ["Aspect", "Margin", "95% interval", "p"], rows, name="position")
 
 
-def _names(comparison: Comparison) -> list[str]:
+def _names(comparison: Comparison | ModelComparison) -> list[str]:
     return [" vs ".join(comparison.systems), comparison.aspect]
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:.1f}"
-
-
-def _number(value: float | None) -> str:
-    return _UNDEFINED if value is None else f"{value:z.2f}"
-
-
-def _p(value: float | None) -> str:
-    return _UNDEFINED if value is None else "<0.001" if value < 0.001 else f"{value:.3f}"
-
-
-def _interval(bounds: list[float] | None, show: Callable[[float], str]) -> str:
-    return " to ".join(map(show, bounds)) if bounds else _UNDEFINED

@@ -11,13 +11,18 @@ from planwrite.votes import Vote
 
 Array = NDArray[Any]
 
+SHARED = ["prompt_code", "rater_code", "first_writer", "second_writer"]
+"""What votes can have in common."""
+
 
 def code_votes(votes: Sequence[Vote]) -> pd.DataFrame:
     """Adds `first` and `second`, the systems in alphabetical order, and the codes below.
 
     side:    +1 for the story shown first, -1 for the other, 0 for equal
     outcome: +1 for the system `first`, -1 for `second`, 0 for equal
+    grade:   the outcome, doubled for "much better"
     pair, prompt_code, rater_code: whole numbers
+    first_writer, second_writer: whole numbers, or -1 for none
     """
     frame = pd.DataFrame(votes, columns=Vote._fields)
     in_order = frame.system_a < frame.system_b
@@ -28,6 +33,15 @@ def code_votes(votes: Sequence[Vote]) -> pd.DataFrame:
     frame["pair"] = frame.groupby(["prompt", "item", "first", "second"], sort=False).ngroup()
     frame["prompt_code"] = pd.factorize(frame.prompt)[0]
     frame["rater_code"] = pd.factorize(frame.rater)[0]
+    if (unknown := frame.rater == "").any():
+        # A pair's nth answers on each aspect are taken for one judgment, by a rater of its own.
+        turns = frame.groupby(["pair", "aspect"]).cumcount()
+        frame.loc[unknown, "rater_code"] = len(frame) + frame.groupby(["pair", turns]).ngroup()
+    frame["grade"] = frame.outcome * np.where(frame.strength == "much", 2, 1)
+    writers = _writer_codes(frame)
+    frame[["first_writer", "second_writer"]] = np.where(
+        in_order.to_numpy()[:, None], writers, writers[:, ::-1]
+    )
     return frame
 
 
@@ -36,7 +50,10 @@ def renumber(codes: Array) -> Array:
     return np.unique(codes, return_inverse=True)[1]
 
 
-def clusterings(prompts: Array, raters: Array) -> tuple[Array, Array, Array]:
-    """Each vote's cluster by prompt, by rater, and by both at once."""
-    prompts, raters = renumber(prompts), renumber(raters)
-    return prompts, raters, renumber(prompts * (raters.max() + 1) + raters)
+def _writer_codes(frame: pd.DataFrame) -> Array:
+    """[votes, 2]. A system with one writer is that writer, so they get -1, like a model."""
+    writers = pd.concat([frame.writer_a, frame.writer_b], ignore_index=True)
+    writers = writers.where(writers != "")
+    systems = pd.concat([frame.system_a, frame.system_b], ignore_index=True)
+    writers = writers.where(writers.groupby(systems).transform("nunique") > 1)
+    return np.asarray(pd.factorize(writers)[0].reshape(2, -1).T)

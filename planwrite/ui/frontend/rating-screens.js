@@ -4,6 +4,8 @@
 import { button, element } from "./dom.js";
 
 const CHOICES = { a: "Story A", equal: "Equal", b: "Story B" };
+const GRADES = { "much-a": "A much better", "slightly-a": "A slightly better", equal: "Equal", "slightly-b": "B slightly better", "much-b": "B much better" };
+const GRADE_SHORTCUTS = { 1: "much-a", 2: "slightly-a", 3: "equal", e: "equal", 4: "slightly-b", 5: "much-b" };
 const SHORTCUTS = { 1: "a", a: "a", 2: "equal", e: "equal", 3: "b", b: "b" };
 
 const heading = (text) => element("h1", { tabindex: -1 }, text);
@@ -29,7 +31,7 @@ function example() {
   );
 }
 
-function welcome({ consent, instructions, items, mayStop }, go) {
+function welcome({ consent, instructions, items, practice, mayStop }, go) {
   const length = `You will be shown up to ${items} ${items === 1 ? "pair" : "pairs"} of stories.`;
   return [
     heading("Compare short stories"),
@@ -37,40 +39,43 @@ function welcome({ consent, instructions, items, mayStop }, go) {
     ...prose(consent),
     element("h3", {}, "What to do"),
     ...prose(instructions),
-    element("p", {}, length, mayStop && " You can finish after any of them."),
+    element("p", {}, length, mayStop && " You can finish after any of them.", practice > 0 && ` Before that, you get ${practice} to practise on.`),
     example(),
     button("I agree: start", () => go("consent"), ".primary"),
   ];
 }
 
-function pair({ ticket, title, stories, questions, instructions, done, items, mayStop }, go, { ticked, keep, signal }) {
+function pair({ ticket, title, stories, questions, graded, reasons, longest, instructions, practice, done, items, mayStop }, go, { ticked, keep, signal }) {
   const groups = questions.map((question, index) =>
     element(
-      "div.question",
+      graded[index] ? "div.question.graded" : "div.question",
       { role: "radiogroup", "aria-labelledby": `question-${index}` },
       element("span", { id: `question-${index}` }, question),
       element(
         "div.options",
         {},
-        Object.entries(CHOICES).map(([value, label]) =>
+        Object.entries(graded[index] ? GRADES : CHOICES).map(([value, label]) =>
           element("label", {}, element("input", { type: "radio", name: `q${index}`, value, checked: ticked[index] === value }), label),
         ),
       ),
     ),
   );
+  const reason = reasons !== "none" && element("textarea", { rows: 2, maxlength: longest }, ticked[questions.length]);
+  const lacksReason = () => reasons === "required" && !reason.value.trim();
+  const sheet = () => ({ ticket, answers: groups.map(answerOf), reason: reason ? reason.value : "" });
   const missing = element("p.alert", { role: "alert" });
   const submit = element("button.primary", {}, "Submit");
   const answerOf = (group) => group.querySelector(":checked")?.value;
 
   function onchange() {
     missing.textContent = "";
-    keep(groups.map(answerOf));
+    keep([...groups.map(answerOf), sheet().reason]);
   }
 
   function finish() {
     const answers = groups.map(answerOf);
-    if (answers.every(Boolean)) return go("finish", { ticket, answers });
-    if (!answers.some(Boolean)) return go("finish");
+    if (answers.every(Boolean) && !lacksReason()) return go("finish", sheet());
+    if (!answers.some(Boolean) && !sheet().reason) return go("finish");
     missing.replaceChildren(
       "This pair is only partly answered. Answer the rest for it to count.",
       button("Finish without it", () => go("finish")),
@@ -80,20 +85,21 @@ function pair({ ticket, title, stories, questions, instructions, done, items, ma
   function onsubmit(event) {
     event.preventDefault();
     const blank = groups.find((group) => !answerOf(group));
-    if (!blank) return go("submit", { ticket, answers: groups.map(answerOf) });
-    missing.textContent = "Answer every question before you submit.";
-    blank.querySelector("input").focus();
+    if (!blank && !lacksReason()) return go("submit", sheet());
+    missing.textContent = blank ? "Answer every question before you submit." : "Give a reason, in a few words, before you submit.";
+    (blank?.querySelector("input") ?? reason).focus();
   }
 
   function onkeydown(event) {
-    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
     const [target] = event.composedPath();
     if (event.key === "Enter" && !target.closest("a, button, input, summary")) return onsubmit(event);
-    const choice = SHORTCUTS[event.key.toLowerCase()];
     const group = target.closest(".question") ?? groups.find((g) => !answerOf(g));
-    if (!choice || !group) return;
+    const choice = (graded[groups.indexOf(group)] ? GRADE_SHORTCUTS : SHORTCUTS)[event.key.toLowerCase()];
+    if (!choice || !group || target === reason) return;
+    event.preventDefault(); // The key must not be typed into the reason that gets the focus.
     group.querySelector(`[value=${choice}]`).click();
-    (groups[groups.indexOf(group) + 1]?.querySelector(":checked, input") ?? submit).focus();
+    (groups[groups.indexOf(group) + 1]?.querySelector(":checked, input") ?? (reason || submit)).focus();
   }
 
   // A click can put the focus anywhere. A preview shares its page, and takes only its own keys.
@@ -101,25 +107,72 @@ function pair({ ticket, title, stories, questions, instructions, done, items, ma
 
   return element(
     "form",
-    { onsubmit, onchange, autocomplete: "off", ...(!signal && { onkeydown, tabindex: -1 }) },
+    { onsubmit, onchange, oninput: onchange, autocomplete: "off", ...(!signal && { onkeydown, tabindex: -1 }) },
     element(
       "div.progress",
       {},
       element("progress", { value: done, max: items, "aria-label": "Progress" }),
-      element("span", {}, `Pair ${done + 1} of up to ${items}`),
+      element("span", {}, practice ? `Practice ${done + 1} of ${items}` : `Pair ${done + 1} of up to ${items}`),
     ),
     heading(title),
     storyPair(stories),
     groups,
+    reason && element("label.typed", {}, reasons === "required" ? "Why? A few words are enough." : "Why? You may leave this empty.", reason),
     missing,
     element(
       "div.bar",
       {},
       submit,
-      element("span.keys", {}, "Keys: A, E or B answers and moves on; Enter submits."),
+      element("span.keys", {}, `Keys: ${keysFor(graded)} answers and moves on; Enter submits.`),
       mayStop && button("Finish here", finish, ".quiet"),
     ),
     element("details", {}, element("summary", {}, "Instructions"), prose(instructions)),
+  );
+}
+
+function keysFor(graded) {
+  if (!graded.includes(true)) return "A, E or B";
+  return graded.includes(false) ? "an option's number, counted from 1," : "a number from 1 to 5";
+}
+
+function feedback({ title, stories, question, given, expected, agrees, feedback }, go) {
+  const labels = { ...CHOICES, ...GRADES };
+  return [
+    heading(agrees ? "That is our answer too" : "Our answer differs"),
+    element("p", {}, `${question} You chose: ${labels[given]}. Our answer: ${labels[expected]}.`),
+    ...(feedback ? prose(feedback) : []),
+    button("Go on", () => go("show"), ".primary"),
+    element("h3", {}, title),
+    storyPair(stories),
+  ];
+}
+
+function background({ when, questions, longest }, go) {
+  const field = ({ question, options }, index) => {
+    const name = `q${index}`;
+    if (!options.length) return element("label.typed", {}, question, element("input", { name, maxlength: longest }));
+    const option = (value, label = value) => element("label", {}, element("input", { type: "radio", name, value }), label);
+    return element(
+      "div.question.graded",
+      { role: "radiogroup", "aria-labelledby": `question-${index}` },
+      element("span", { id: `question-${index}` }, question),
+      element("div.options", {}, options.map((value) => option(value)), option("", "Prefer not to say")),
+    );
+  };
+
+  function onsubmit(event) {
+    event.preventDefault();
+    const answers = new FormData(event.target);
+    go("tell", { when, background: questions.map((_, index) => answers.get(`q${index}`) ?? "") });
+  }
+
+  return element(
+    "form",
+    { onsubmit, autocomplete: "off" },
+    heading(when === "first" ? "Before you begin" : "Before you go"),
+    element("p", {}, "You may pass over any of these questions."),
+    questions.map(field),
+    element("div.bar", {}, element("button.primary", {}, "Go on")),
   );
 }
 
@@ -142,4 +195,4 @@ function nothing({ closed }, go) {
   ];
 }
 
-export const SCREENS = { welcome, pair, finished, nothing };
+export const SCREENS = { welcome, background, pair, feedback, finished, nothing };

@@ -1,31 +1,43 @@
 """A launched study: its links, its raters and its results."""
 
+from functools import partial
+
 import streamlit as st
 
 from planwrite.server.erasure import erase_rater, what_remains
+from planwrite.server.services import Services
 from planwrite.store.database import Database
 from planwrite.study import exclusion, setup
 from planwrite.study.links import UNCAPPED, Links, invite
 from planwrite.study.records import Records, read_records
-from planwrite.study.results import rater_table
+from planwrite.study.results import rater_table, reason_table
 from planwrite.ui.studies.design_form import DesignForm
-from planwrite.ui.studies.results import export_section, results_section
+from planwrite.ui.studies.judge import judge_section
+from planwrite.ui.studies.results import chosen_results, export_section, results_section
 from planwrite.ui.widgets import as_source, errors_shown, notice, own_address, show_table
 
 
-def follow_study(database: Database, study_id: str) -> None:
-    records = read_records(database, study_id)
-    sections = {"Results": results_section, "Export": export_section}
+def follow_study(app: Services, study_id: str) -> None:
+    records = read_records(app.database, study_id)
+    results = chosen_results(records)
+    sections = {
+        "Results": partial(results_section, records, results),
+        "Export": partial(export_section, records, results),
+    }
     if not records.imported:
-        _progress(database, records)
+        _progress(app.database, records)
+        with st.container():
+            if results.advice:
+                st.text(results.advice)
         sections = {
-            "Links": lambda records: _links(database, records),
-            "Raters": lambda records: _raters(database, records),
+            "Links": partial(_links, app.database, records),
+            "Raters": partial(_raters, app.database, records),
             **sections,
+            "Model judge": partial(judge_section, app, study_id, results),
         }
     for tab, section in zip(st.tabs(list(sections)), sections.values(), strict=True):
         with tab, errors_shown():
-            section(records)
+            section()
 
 
 def _progress(database: Database, records: Records) -> None:
@@ -70,6 +82,10 @@ def _raters(database: Database, records: Records) -> None:
         return
     study_id = records.study.id
     show_table(rater_table(records))
+    with st.container():
+        if (reasons := reason_table(records)).rows:
+            with st.expander("Their reasons"):
+                show_table(reasons)
     with st.form("exclude", border=False), errors_shown():
         with st.container(horizontal=True):
             who = st.selectbox("Rater", [r.pseudonym for r in records.raters.values()], width=160)

@@ -4,13 +4,17 @@ import streamlit as st
 
 from planwrite.server.services import Services
 from planwrite.store.studies import StudyRecord
-from planwrite.study import rating
+from planwrite.study import screens
 from planwrite.study.design import Design
+from planwrite.study.judging import pilot_records
 from planwrite.study.preflight import Preflight, preflight
 from planwrite.study.quotas import items_per_rater
-from planwrite.ui.studies.design_form import DesignForm, edits_to
+from planwrite.study.results import Results
+from planwrite.ui.studies.design_form import DesignForm
+from planwrite.ui.studies.edits import edits_to
+from planwrite.ui.studies.judge import judge_section
 from planwrite.ui.studies.systems import systems_section
-from planwrite.ui.widgets import mount, notice
+from planwrite.ui.widgets import errors_shown, mount, notice
 
 _INFO = ":blue[:material/info:]"
 
@@ -27,6 +31,8 @@ def prepare_study(app: Services, study: StudyRecord) -> None:
     with st.expander("Questions, consent and instructions"):
         form.questions()
     form.numbers(systems)
+    with st.expander("More: a primary test, reasons, background, practice and exclusions"):
+        form.more(systems)
     st.subheader("3. Check and launch", anchor=False)
     checks = st.container()
     form.alike()
@@ -42,6 +48,8 @@ def prepare_study(app: Services, study: StudyRecord) -> None:
             notice(found.obstacle, _INFO)
     with st.expander("Preview what a rater sees"):
         _preview(design, found)
+    with st.expander("Pilot with a model judge"), errors_shown():
+        judge_section(app, study.id, Results.of(pilot_records(app.database, found)))
     st.caption("Stories and questions freeze at launch.")
     form.show_refusals()
     st.button(
@@ -78,8 +86,8 @@ def _preview(design: Design, found: Preflight) -> None:
     number = st.number_input("Pair to preview", 1, len(found.pairs), width=200)
     items = items_per_rater(len(found.pairs), design)
     shown = [
-        rating.pair_screen(design, found.pairs[number - 1], False, "", 0, items),
-        rating.welcome(design, items),
+        screens.pair(design, found.pairs[number - 1], False, "", 0, items),
+        screens.welcome(design, items),
     ]
     for tab, screen in zip(st.tabs(["A pair", "The first screen"]), shown, strict=True):
         with tab:

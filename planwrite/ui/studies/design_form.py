@@ -1,33 +1,31 @@
-"""Edit a study's wording and numbers. Each change is saved as it is made.
-
-A run can be stopped at any Streamlit call, and a callback that it missed is never called again.
-So each run compares the widgets with what was last saved from them, and saves the differences.
-Nothing is written into a widget that is on the page: a value changed elsewhere gets a new widget.
-"""
+"""The fields for a study's wording and numbers. Each change is saved as it is made."""
 
 import secrets
-import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from operator import attrgetter
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
 from planwrite.errors import PlanWriteError
 from planwrite.store.database import Database
 from planwrite.study import setup
-from planwrite.study.design import Design, with_edited_aspect, with_new_aspect, without_aspect
-from planwrite.study.preflight import preflight
-from planwrite.study.stored_study import load_study
+from planwrite.study.design import (
+    BackgroundQuestion,
+    Design,
+    with_edited_aspect,
+    with_gold,
+    with_new_aspect,
+    without_aspect,
+)
+from planwrite.study.known_pairs import read_known_pairs
 from planwrite.text.escaping import escape_markdown
-from planwrite.ui.widgets import notice
-
-Widget = Callable[..., Any]
-Reader = Callable[[Design], Any]
-Writer = Callable[[Design, Any], Design]
+from planwrite.text.phrasing import number_of
+from planwrite.ui.studies.edits import Reader, Widget, Writer, edits_to
+from planwrite.ui.widgets import as_source, errors_shown, notice
 
 _NUMBERS = {
     "judgments": ("Judgments a pair", None),
@@ -37,99 +35,21 @@ _NUMBERS = {
     "lease_minutes": ("Minutes a pair is held", "After this, someone else can take the place."),
     "hourly_rate": ("Hourly rate", "For the estimate of the cost."),
 }
-_ASPECT_PARTS = {"name": ("Aspect", 180), "question": ("Question", 640)}
-
-
-@dataclass
-class _Input:
-    name: str
-    read: Reader
-    write: Writer
-    typed: Any
-    """The widget's value when it was last saved."""
-    stored: Any
-    """What the study then held, which may be a tidier form of it."""
-    key: str = field(default_factory=lambda: secrets.token_hex(8))
-    refusal: str = ""
-
-
-class Edits:
-    """One browser tab's edits to one study."""
-
-    def __init__(self, database: Database, study_id: str) -> None:
-        self._database, self._study_id = database, study_id
-        self._inputs: list[_Input] = []
-        self._lock = threading.Lock()
-        self.aspect_rows: list[str] = []
-        """The ids of the aspects that have had a row on the page."""
-        self.launch_refusal = ""
-        self._launch_despite: list[str] | None = None
-
-    def save(self) -> None:
-        with self._lock:
-            self._inputs = [each for each in self._inputs if each.key in st.session_state]
-            # A refused edit is retried last, since another edit may have made it valid.
-            for each in sorted(self._inputs, key=lambda each: bool(each.refusal)):
-                self._save(each, st.session_state.get(each.key, each.typed))
-            seen, self._launch_despite = self._launch_despite, None
-            # No inputs means that the user left the page, so their earlier click is dropped.
-            if seen is not None and self._inputs:
-                try:
-                    self._launch(seen)
-                except PlanWriteError as error:
-                    self.launch_refusal = str(error)
-
-    def launch(self, warnings_seen: list[str]) -> None:
-        """Launch once every edit is saved, in this run or in the one that replaces it."""
-        self._launch_despite = warnings_seen
-        self.save()
-
-    def show(self, widget: Widget, name: str, design: Design, read: Reader, write: Writer) -> None:
-        """`widget` takes the first value, and Streamlit's `key` and `on_change`."""
-        with self._lock:
-            existing = [e for e in self._inputs if e.name == name and e.key in st.session_state]
-            stored = read(design)
-            if existing and (existing[-1].refusal or existing[-1].stored == stored):
-                widget(existing[-1].typed, key=existing[-1].key, on_change=self.save)
-                return
-            new = _Input(name, read, write, stored, stored)
-            widget(stored, key=new.key, on_change=self.save)
-            self._inputs.append(new)
-
-    def forget(self, *names: str) -> None:
-        with self._lock:
-            self._inputs = [each for each in self._inputs if each.name not in names]
-
-    @property
-    def refusals(self) -> dict[str, str]:
-        """Why an input's value is not saved, by the input's name."""
-        return {each.name: each.refusal for each in self._inputs if each.refusal}
-
-    def _save(self, each: _Input, value: Any) -> None:
-        if value == each.typed:
-            each.refusal = ""
-            return
-        try:
-            design = setup.revise(self._database, self._study_id, lambda d: each.write(d, value))
-        except PlanWriteError as error:
-            each.refusal = str(error)
-        else:
-            each.typed, each.stored, each.refusal = value, each.read(design), ""
-
-    def _launch(self, warnings_seen: list[str]) -> None:
-        if load_study(self._database, self._study_id).status != "preparing":
-            return
-        if self.refusals:
-            raise PlanWriteError("Not launched, because a change was not saved.")
-        found = preflight(self._database, self._study_id)
-        if not set(found.warnings) <= set(warnings_seen):
-            raise PlanWriteError("Not launched, because there are new warnings. Read them first.")
-        setup.launch_checked(self._database, found, despite_warnings=True)
-
-
-def edits_to(database: Database, study_id: str) -> Edits:
-    edits: Edits = st.session_state.setdefault(f"edits-{study_id}", Edits(database, study_id))
-    return edits
+_MORE_NUMBERS = {
+    "stories_per_title": ("Stories a title", "The most from one system. 0 for all."),
+    "exclude_failed_checks": ("Exclude at N failed checks", "0 for never."),
+    "exclude_under_seconds": ("Exclude under N s a pair", "By a rater's median. 0 for never."),
+    "pay": ("Pay for each rater", "For the methods paragraph. 0 if they are not paid."),
+}
+_ASPECT_PARTS: dict[str, tuple[str, Widget]] = {
+    "name": ("Aspect", partial(st.text_input, width=180)),
+    "question": ("Question", partial(st.text_input, width=560)),
+    "graded": ("Graded", partial(st.checkbox, help="Much or slightly better.")),
+}
+_BACKGROUND_HINT = "One a line, as NAME=QUESTION. Any options follow, each after a |."
+_KNOWN_PAIRS_HINT = (
+    "A table with title, story_a, story_b and answer, and perhaps aspect and feedback."
+)
 
 
 class DesignForm:
@@ -166,6 +86,21 @@ class DesignForm:
                 self._comparisons(list(combinations(systems, 2)))
         self._field("open_link", partial(st.checkbox, "Let anyone with the open link take part"))
 
+    def more(self, systems: list[str]) -> None:
+        with st.container():
+            self._primary(systems)
+        self._field("random_titles", partial(st.checkbox, "Draw the titles to use at random"))
+        with st.container(horizontal=True):
+            for name in ("stories_per_title", "exclude_failed_checks", "exclude_under_seconds"):
+                self._number(name)
+            self._pay()
+        reasons = ["none", "optional", "required"]
+        self._field("reasons", _choice("A reason for each pair", reasons, str.capitalize))
+        for name, place in {"ask_first": "before", "ask_last": "after"}.items():
+            self._background(name, f"Background questions {place} the pairs")
+        self._known_pairs("practice", "Practice pairs, with feedback")
+        self._known_pairs("gold", "Gold pairs, in place of the built-in checks")
+
     def alike(self) -> None:
         hint = "The same spacing, quotation marks and, if need be, case; no markup or model names."
         self._field("alike", partial(st.toggle, "Show both sides alike", help=hint))
@@ -174,6 +109,7 @@ class DesignForm:
         with st.container(horizontal=True):
             self._number("pairs_per_rater")
             self._code()
+            self._pay()
         self.show_refusals()
 
     @property
@@ -186,13 +122,13 @@ class DesignForm:
                 notice(f"Not saved. {message}", ":red[:material/error:]")
 
     def _number(self, name: str) -> None:
-        label, hint = _NUMBERS[name]
+        label, hint = (_NUMBERS | _MORE_NUMBERS)[name]
 
         def widget(first: float, key: str, **options: Any) -> None:
             # With a range or a default, the browser would not send a wrong or empty value.
             if key not in st.session_state:
                 st.session_state[key] = first
-            step = type(getattr(self._design, name))(1)
+            step = 1 if isinstance(getattr(self._design, name), int) else 1.0
             st.number_input(label, value=None, step=step, help=hint, width=200, key=key, **options)
 
         self._field(name, widget)
@@ -201,6 +137,45 @@ class DesignForm:
         hint = "For Prolific, use the code that it gives you."
         widget = partial(st.text_input, "Completion code", help=hint, width=200)
         self._field("completion_code", widget)
+
+    def _pay(self) -> None:
+        self._number("pay")
+        self._field("currency", partial(st.text_input, "Currency", placeholder="£", width=100))
+
+    def _primary(self, systems: list[str]) -> None:
+        design = self._design
+        tests = [(*pair, name) for pair in combinations(systems, 2) for name in design.aspect_names]
+        tests += [design.primary] if design.primary and design.primary not in tests else []
+
+        def said(test: tuple[str, str, str] | None) -> str:
+            return "{} vs {} on {}".format(*test) if test else "None: all count alike"
+
+        widget = _choice("Primary test", [None, *tests], said)
+        self._show(f"primary {tests}", widget, attrgetter("primary"), _writer_of("primary"))
+
+    def _background(self, name: str, label: str) -> None:
+        def read(design: Design) -> str:
+            return "\n".join(question.to_line() for question in getattr(design, name))
+
+        def write(design: Design, text: str) -> Design:
+            lines = filter(str.strip, text.splitlines())
+            return _writer_of(name)(design, tuple(map(BackgroundQuestion.from_line, lines)))
+
+        example = "reader=How often do you read fiction?|Seldom|Weekly|Daily"
+        widget = partial(st.text_area, label, help=_BACKGROUND_HINT, placeholder=example)
+        self._show(name, widget, read, write)
+
+    def _known_pairs(self, name: Literal["practice", "gold"], label: str) -> None:
+        write = with_gold if name == "gold" else _writer_of(name)
+        with st.container(), errors_shown():
+            if pairs := getattr(self._design, name):
+                st.text(f"{label}: {number_of(len(pairs), 'pair')}")
+                if st.button(f"Remove the {name} pairs") and self._revise(lambda d: write(d, ())):
+                    st.rerun()
+            elif file := st.file_uploader(label, help=_KNOWN_PAIRS_HINT):
+                pairs = read_known_pairs(as_source(file), name)
+                if self._revise(lambda design: write(design, pairs)):
+                    st.rerun()
 
     def _comparisons(self, every: list[tuple[str, str]]) -> None:
         def read(design: Design) -> list[tuple[str, str]]:
@@ -220,21 +195,21 @@ class DesignForm:
         def read(part: str, design: Design) -> Any:
             return next(getattr(a, part) for a in design.aspects if a.id == aspect_id)
 
-        def write(part: str, design: Design, text: str) -> Design:
-            return with_edited_aspect(design, aspect_id, **{part: text})
+        def write(part: str, design: Design, value: Any) -> Design:
+            return with_edited_aspect(design, aspect_id, **{part: value})
 
         def drop() -> None:
             if self._revise(partial(without_aspect, aspect_id=aspect_id)):
                 self._edits.forget(*(f"{part} {aspect_id}" for part in _ASPECT_PARTS))
 
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            for part, (label, width) in _ASPECT_PARTS.items():
-                widget = partial(st.text_input, f"{label} {number}", width=width)
+            for part, (label, kind) in _ASPECT_PARTS.items():
+                widget = partial(kind, f"{label} {number}")
                 self._show(f"{part} {aspect_id}", widget, partial(read, part), partial(write, part))
             st.button("Drop", key=f"drop {aspect_id}", on_click=drop)
 
     def _field(self, name: str, widget: Widget) -> None:
-        self._show(name, widget, attrgetter(name), lambda d, value: replace(d, **{name: value}))
+        self._show(name, widget, attrgetter(name), _writer_of(name))
 
     def _show(self, name: str, widget: Widget, read: Reader, write: Writer) -> None:
         self._shown.add(name)
@@ -247,3 +222,14 @@ class DesignForm:
             st.toast(escape_markdown(str(error)))
             return False
         return True
+
+
+def _writer_of(name: str) -> Writer:
+    return lambda design, value: replace(design, **{name: value})
+
+
+def _choice(label: str, options: list[Any], said: Callable[[Any], str]) -> Widget:
+    def widget(first: Any, **more: Any) -> None:
+        st.selectbox(label, options, options.index(first), format_func=said, **more)
+
+    return widget

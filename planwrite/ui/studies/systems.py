@@ -46,6 +46,7 @@ def systems_section(app: Services, study_id: str) -> list[str]:
         "Upload": _upload,
         "Generate": partial(_generate, stories, study.design.max_titles),
         "Saved drafts": partial(_drafts, app),
+        "Guests' drafts": partial(_guest_drafts, app),
     }
     for tab, (name, form) in zip(st.tabs(list(forms)), forms.items(), strict=True):
         with tab, errors_shown():
@@ -103,10 +104,11 @@ def _generate(stories: list[StoryRecord], max_titles: int, key: str) -> sources.
         # With a range, the browser would send the last good number in place of a wrong one.
         sentences = st.number_input("Sentences", value=5, width=130)
         seed = st.number_input("Seed", value=1, width=130)
+        samples = st.number_input("Samples a title", value=1, width=130)
     checkpoint = checkpoint_choice("Or a checkpoint, in its own schema", none="None")
     asked = st.button("Write these stories", key=key)
     if max_titles:
-        st.caption(f"At most {max_titles:,} will be written, as **Titles to use** says.")
+        st.caption(f"At most {max_titles:,} titles will be written, as **Titles to use** says.")
     if not asked:
         return None
     titles = read_titles(as_source(file)) if file else []
@@ -119,6 +121,7 @@ def _generate(stories: list[StoryRecord], max_titles: int, key: str) -> sources.
         model=checkpoint or model.strip(),
         sentences=sentences,
         seed=seed,
+        samples=samples,
     )
 
 
@@ -135,3 +138,12 @@ def _drafts(app: Services, key: str) -> sources.Batch | None:
     if not st.button("Add these drafts", key=key):
         return None
     return sources.from_drafts(name, [entries[draft_id].draft for draft_id in chosen])
+
+
+def _guest_drafts(app: Services, key: str) -> sources.Batch | None:
+    st.caption("Every guest's finished drafts. Each guest counts as a writer, and stays unnamed.")
+    query = st.text_input("Only drafts with these words", key=f"{key}-query")
+    name = st.text_input("Name for the guests' drafts", "co-written", key=f"{key}-name")
+    if not st.button("Add the guests' drafts", key=key):
+        return None
+    return sources.from_guests(app.database, name, query)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from planwrite.errors import PlanWriteError
+from planwrite.files.reading import Upload
 from planwrite.store.database import Database
 from planwrite.study import setup
 from planwrite.study.importing.answers import (
@@ -15,12 +16,13 @@ from planwrite.study.importing.answers import (
     in_words,
     note_on,
 )
-from planwrite.study.importing.columns import MissingColumnsError, guess_roles
-from planwrite.study.importing.vote_files import VoteReading, read_vote_table, read_votes
+from planwrite.study.importing.columns import SURVEY_PAIRS, MissingColumnsError
+from planwrite.study.importing.layouts import read_vote_table
+from planwrite.study.importing.vote_files import VoteReading, read_votes
 from planwrite.text.escaping import escape_markdown
 from planwrite.text.phrasing import listed, number_of
 from planwrite.ui.widgets import as_source, notice
-from planwrite.votes import CHOICES, OVERALL
+from planwrite.votes import OVERALL, PICKS
 
 _MOST_BOXES = 20
 
@@ -32,13 +34,15 @@ _ROLES = {
     "system_a": "System shown first",
     "system_b": "System shown second",
     "systems": "Or both systems in one column",
+    "writer_a": "First writer (optional)",
+    "writer_b": "Second writer (optional)",
 }
 _ANSWERS = "Answers"
 
 
 def answer_form(reading: VoteReading, mapped: AnswerMap, key: str) -> None:
     """A choice changes `mapped`, for the next run to read the votes with."""
-    options = [*CHOICES, SKIP, *(SYSTEM + name for name in reading.systems)]
+    options = [*PICKS, SKIP, *(SYSTEM + name for name in reading.systems)]
     options = list(dict.fromkeys([*options, *mapped.whole.values(), *mapped.starts.values()]))
 
     def box(rules: dict[str, str], text: str, label: str, detail: str, now: str | None) -> None:
@@ -134,42 +138,65 @@ def _every_answer(answers: list[Answer], key: str, is_open: bool) -> None:
 
 def import_form(database: Database) -> str | None:
     uploads = st.file_uploader(
-        "Files of votes: a PlanWrite export, Mechanical Turk or Toloka results, or any table",
+        "Files of votes: from Mechanical Turk, Toloka, Qualtrics or Label Studio, or any table",
         accept_multiple_files=True,
     )
     if not uploads:
         return None
     sources = [as_source(upload) for upload in uploads]
-    table, file_id = read_vote_table(sources[0], {}), uploads[0].file_id
-    guessed = {role: table.labels[name] for role, name in guess_roles(table).items()}
+    survey, survey_key = _survey_form(uploads[0].file_id)
+    table, roles, _ = read_vote_table(sources[0], survey, survey_key)
+    guessed = {role: table.labels[name] for role, name in roles.items()}
+    file_id = f"{uploads[0].file_id}-{hash(tuple(table.labels))}"
     labels = list(table.labels.values())
     chosen = _role_boxes(labels, guessed, file_id)
     systems = _fixed_systems(chosen)
     answer_columns = st.multiselect(
         _ANSWERS,
         labels,
-        guessed.get("choice"),
+        [label for role, label in guessed.items() if role.startswith("choice")],
         key="answers" + file_id,
         help="With several columns, each is an aspect.",
     )
     chosen |= _aspects(answer_columns, bool(chosen["aspect"]), file_id)
     # A role that is left as guessed is guessed again in each of the other files.
-    mapping = {role: label for role, label in chosen.items() if label != guessed.get(role, "")}
+    mapping = survey | {
+        role: label
+        for role, label in chosen.items()
+        if label != guessed.get(role, "") or role.startswith("choice:")
+    }
+    kept = st.multiselect("Columns to split the report by", labels, key="keep" + file_id)
+    mapping |= {f"keep:{label}": label for label in kept}
+    with st.container():
+        if not chosen["rater"] and st.checkbox("No column names the raters", key="none" + file_id):
+            mapping["rater"] = ""
     # Another file may use the same codes for other things.
     key = f"answers-{[upload.file_id for upload in uploads]}"
     answer_map = st.session_state.setdefault(key, AnswerMap())
     try:
-        reading = read_votes(sources, mapping, systems, answer_map)
+        reading = read_votes(sources, mapping, systems, answer_map, survey_key)
     except MissingColumnsError as error:
         boxes = listed(f"“{_ROLES.get(role, _ANSWERS)}”" for role in error.roles)
         fixed = ", or name the systems if the sides never change" * ("system_a" in error.roles)
         raise PlanWriteError(f"{error} Choose {boxes} above{fixed}.") from error
+    with st.container():
+        for note in reading.notes:
+            st.text(note)
     answer_form(reading, answer_map, key)
     is_ready = _summary(reading, key)
     name = st.text_input("Name for these votes")
     if st.button("Import", type="primary", disabled=not is_ready) and is_ready:
         return setup.import_votes(database, name, reading.votes)
     return None
+
+
+def _survey_form(file_id: str) -> tuple[dict[str, str], Upload | None]:
+    with st.expander("A survey with a column for each pair"):
+        hint = "Found by their answers. Or name them, as in Q1, Q2 or Q*"
+        pairs = st.text_input("Columns of pairs", placeholder=hint, key="pairs" + file_id).strip()
+        label = "Or a key, with column, system_a and system_b, and perhaps item, prompt and aspect"
+        key = st.file_uploader(label, key="key" + file_id)
+    return {SURVEY_PAIRS: pairs} if pairs else {}, as_source(key) if key else None
 
 
 def _summary(reading: VoteReading, key: str) -> bool:
