@@ -18,7 +18,7 @@ def figures(scores: dict[str, Scores]) -> dict[str, alt.TopLevelMixin]:
     """By name: the first paper's Figure 3, and with discourse relations the second's Figure 7."""
     rows = (
         alt.hconcat(
-            curves(scores, f"{kind}_repetition"),
+            curves(scores, f"{kind}_repetition").properties(width=320),
             bars(scores, f"{kind}_repetition").properties(width=240),
             title=f"{kind.capitalize()}-story repetition",
         ).resolve_scale(color="independent")

@@ -233,7 +233,10 @@ class Results:
         )
 
     def as_latex(self, names: Sequence[str] = ()) -> str:
-        blocks, uses = [r"% Needs \usepackage{booktabs}"], Counter[str]()
+        blocks, uses = (
+            [r"% Needs \usepackage{booktabs}, and graphicx to shrink a wide table"],
+            Counter[str](),
+        )
         study = self.records.study.name if self.records else ""
         for table in self.chosen_tables(names):
             uses[table.name] += 1

@@ -66,7 +66,7 @@ def as_markdown(table: Table) -> str:
 
 
 def as_latex(table: Table, label: str = "") -> str:
-    """Needs the booktabs package."""
+    """Needs the booktabs package. With graphicx too, a wide table shrinks to fit."""
 
     def escaped(cells: list[str]) -> list[str]:
         text, numbers = cells[: table.text_columns], cells[table.text_columns :]
@@ -80,9 +80,12 @@ def as_latex(table: Table, label: str = "") -> str:
     return "\n".join(
         [
             r"\begin{table*}\centering\small\setlength{\tabcolsep}{4pt}",
-            rf"\begin{{tabular}}{{{columns}}}",
+            rf"\sbox2{{\begin{{tabular}}{{{columns}}}",
             *(r"\toprule", *_latex_groups(table), header, r"\midrule", *body, r"\bottomrule"),
-            r"\end{tabular}",
+            r"\end{tabular}}",
+            r"\ifdim\wd2>\linewidth\ifdefined\resizebox",
+            r"\sbox2{\resizebox{\linewidth}{!}{\usebox2}}\fi\fi",
+            r"\makebox[\linewidth]{\usebox2}",
             rf"\caption{{{escape_latex(table.caption)}.{note}}}",
             *[rf"\label{{tab:{re.sub('[^a-z0-9]+', '-', label.lower()).strip('-')}}}"]
             * bool(label),

@@ -71,7 +71,7 @@ def create(page, editor):
     for label, value in (numbers | {"Pay for each rater": 2}).items():
         page.get_by_role("spinbutton", name=label).fill(str(value))
         page.keyboard.press("Enter")
-    editor.box("Background questions after").fill("reads=Do you read?|Often|Seldom")
+    editor.box("Background questions after the pairs").fill("reads=Do you read?|Often|Seldom")
     page.keyboard.press("Control+Enter")
     expect(page.get_by_text("The exclusion rule counts failed checks")).to_be_visible()
     for kind in ("Practice", "Gold"):

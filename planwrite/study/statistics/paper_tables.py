@@ -56,7 +56,7 @@ def win_tie_lose_tables(report: Report, by_majority: bool) -> list[Table]:
         WIN_TIE_LOSE,
         by_pairs if by_majority else "Share of votes (%) for the first system",
         "Method",
-        {aspect.capitalize(): ["Win (%)", "Tie (%)", "Lose (%)"] for aspect in aspects},
+        {aspect.capitalize(): ["Win", "Tie", "Lose"] for aspect in aspects},
         {" vs. ".join(systems): [cells(systems, a) for a in aspects] for systems in pairs},
     )
 

@@ -8,7 +8,6 @@ from planwrite.text.table import Table
 from planwrite.votes import OVERALL
 
 _TEST = ("Margin", "95% interval", "p", "p (Holm)")
-_TEST_NEEDS = "; a test needs two raters and two prompts, and two writers if there are any"
 
 
 def verdict(comparison: Comparison, provisional: bool) -> str:
@@ -24,7 +23,7 @@ def verdict(comparison: Comparison, provisional: bool) -> str:
         so_far = " so far" if provisional else ""
         return f"{lead}, {first} beats {second}{so_far} ({shares})."
     reason = "it is too early to tell" if provisional else "these votes cannot tell"
-    needs = "" if comparison.p_value is not None else _TEST_NEEDS
+    needs = "" if comparison.p_value is not None else "; too few raters, prompts or writers to test"
     return f"{lead}, {reason} {first} from {second} ({shares}{needs})."
 
 

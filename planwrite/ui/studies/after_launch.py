@@ -100,7 +100,7 @@ def _raters(database: Database, records: Records) -> None:
         if excluding or including:
             st.rerun()
     with st.expander("Erase a rater's data"), st.form("erase", border=False), errors_shown():
-        st.markdown("This deletes their judgments, name and Prolific ID, and cannot be undone.")
+        st.markdown("This deletes their answers, name and Prolific ID, and cannot be undone.")
         who = st.text_input("Their pseudonym, name or Prolific ID")
         if st.form_submit_button("Erase for good"):
             erase_rater(database, study_id, who.strip())

@@ -140,7 +140,9 @@ class DesignForm:
 
     def _pay(self) -> None:
         self._number("pay")
-        self._field("currency", partial(st.text_input, "Currency", placeholder="£", width=100))
+        self._field(
+            "currency", partial(st.text_input, "Currency", placeholder="As in £ or EUR", width=160)
+        )
 
     def _primary(self, systems: list[str]) -> None:
         design = self._design
