@@ -137,6 +137,7 @@ def report(
     columns: Mapping[str, str] | None = None,
     systems: Sequence[str] = (),
     answers: Mapping[Any, str] | None = None,
+    key: object = None,
 ) -> Report:
     """Analyse votes: a DataFrame, a file, a list of files, an archive or a study's name."""
     source: Records | list[Vote]
@@ -146,7 +147,8 @@ def report(
         source = read_archive(Path(votes).expanduser())
     else:
         mapping = {**(columns or {}), **({f"keep:{by}": by} if by else {})}
-        source = _read(_sources(votes, "votes"), mapping, systems, answers or {})
+        shown = None if key is None else _sources(key, "key")[0]
+        source = _read(_sources(votes, "votes"), mapping, systems, answers or {}, shown)
     return Report(Results.of(source, planned=planned, primary=primary, by=by))
 
 
@@ -181,12 +183,13 @@ def _read(
     columns: dict[str, str],
     systems: Sequence[str],
     answers: Mapping[Any, str],
+    key: Source | None,
 ) -> list[Vote]:
     if wrong := [text for text in answers.values() if not READING.fullmatch(str(text))]:
         raise PlanWriteError(f"{wrong[0]!r} is no reading. Use a, b, equal, much-a or skip, say.")
     try:
         found = read_votes(
-            sources, columns, systems, AnswerMap({str(k): v for k, v in answers.items()})
+            sources, columns, systems, AnswerMap({str(k): v for k, v in answers.items()}), key
         )
     except MissingColumnsError as error:
         raise PlanWriteError(

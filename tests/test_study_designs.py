@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import pytest
 from support.lab import Lab, batches, export_of, story, unzipped
 
+import planwrite
 from planwrite.cli import main
 from planwrite.drafts import library
 from planwrite.drafts.importing import pasted_draft
@@ -33,6 +34,8 @@ from planwrite.study.pairing import match
 from planwrite.study.preflight import preflight
 from planwrite.study.records import read_records
 from planwrite.study.results import Results
+from planwrite.study.sources import Batch
+from planwrite.study.stored_study import progress_of
 
 GRADED = with_graded(PRESETS["plan-and-write"], ["overall"]).aspects
 GOLD = tuple(KnownPair(f"Gold {n}", ("Dull.", "Ana shone."), "b") for n in range(3))
@@ -263,3 +266,43 @@ def test_a_whole_design_from_the_command_line(tmp_path, monkeypatch, capsys):
         design = json.loads(archive.read("study.json"))["design"]
     assert (design["practice"], design["check_every"], design["primary"][2]) == ([], 10, "overall")
     assert [aspect["graded"] for aspect in design["aspects"]] == [False, False, False, True]
+
+
+def test_the_rule_does_not_change_a_closed_study(database):
+    lab = Lab(database, titles=3, gold=GOLD, check_every=9, exclude_failed_checks=1)
+    rater = lab.arrive()
+    rater.submit()
+    setup.close(database, lab.id)
+    rater.submit("equal")
+    assert len(lab.counted) == 1
+    setup.reopen(database, lab.id)
+    assert lab.counted == []
+
+
+def test_an_erased_guests_own_title_goes_and_the_plan_shrinks(database):
+    [guest] = guests.admit(database, ["Ida"])
+    library.add(database, pasted_draft("Secret", "Ana hid.", "none"), guest.id)
+    other = Batch([StoryRecord("m", "secret", "Ben hid.", "")])
+    lab = Lab(database, stories=[sources.from_guests(database, "g"), other], judgments=3)
+    lab.arrive().rate_all()
+    erase_guest(database, "Ida")
+    assert "ecret" not in unzipped(lab.records)
+    assert lab.records.planned == 1
+    assert progress_of(database, lab.records.study) == "1 of 1 judgments"
+
+
+def test_columns_that_could_name_a_writer_stay_out_of_the_archive(database):
+    text = (
+        "title,story,genre,PROLIFIC_PID,contact,from\nBox 0,Ana ran.,sad,5f3,jo@x.org,/home/jo/ck"
+    )
+    lab = Lab(database, stories=[sources.from_file(Upload("p.csv", text.encode())), batches(1)[1]])
+    assert '"details":{"genre":"sad"}' in unzipped(lab.records)
+    assert "jo@x.org" in export_of(lab.records, "stories")
+
+
+def test_a_few_writers_who_tell_every_title_may_be_systems():
+    rows = [
+        {"title": f"T{n}", "story": "It fell.", "writer": w} for n in "12" for w in ("human", "gpt")
+    ]
+    with pytest.warns(UserWarning, match="taken as one system's writers"):
+        planwrite.score(rows)

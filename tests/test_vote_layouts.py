@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import planwrite
 from planwrite.cli import main
 from planwrite.errors import PlanWriteError
 from planwrite.files.reading import Upload
@@ -162,3 +163,37 @@ def test_a_scale_keeps_its_strengths():
         [2, 0, 0, 2, 0],
         0.5,
     )
+
+
+def test_buttons_beside_a_plain_answer_are_not_taken_for_the_vote():
+    form = json.dumps([{"winner": "A", "hand": {"left": False, "right": True}}])
+    votes = file([["HITId", "WorkerId", "Answer.taskAnswers"], ["h", "w", form]])
+    with pytest.raises(PlanWriteError, match="no known column for the answer"):
+        read_votes([votes], {}, SYSTEMS)
+    assert read_votes([votes], {"choice": "Answer.winner"}, SYSTEMS).votes[0].choice == "a"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["ResponseId", "Condition", "Q1", "Q2"], ["R", "A", "A", "B"]],
+        [["ResponseId", "Q1", "Q2", "Q3"], ["R", "Story A", "Story B", "Left"]],
+        [["story_no", "coherence", "overall"], [1, "A", "B"]],
+    ],
+)
+def test_columns_that_only_look_like_pairs_are_asked_about(rows):
+    with pytest.raises(PlanWriteError, match="could hold votes, but are not alike"):
+        read_votes([file(rows)], {}, SYSTEMS)
+
+
+def test_an_imported_study_keeps_its_plan_into_its_archive(tmp_path):
+    rows = [["item", "rater", "choice"], *([n // 20, n % 20, "A"] for n in range(100))]
+    (tmp_path / "v.csv").write_bytes(file(rows).content)
+    assert (
+        main(["study", "import", "S", f"{tmp_path}/v.csv", "--systems", "x", "y", "--planned=9000"])
+        == 0
+    )
+    assert main(["study", "export", "S", f"--out={tmp_path}/s.zip"]) == 0
+    for source in ("S", tmp_path / "s.zip"):
+        [found] = planwrite.report(source)["comparisons"]
+        assert (found["p_holm"] < 0.01, found["decided"]) == (True, False)

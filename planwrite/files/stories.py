@@ -15,6 +15,7 @@ from planwrite.text.tokenised import title_key
 _ROOTED = re.compile(r"(server:)?([/\\~]|\.\.?[/\\]|[A-Za-z]:[/\\])")
 _MOST_SYSTEMS = 100
 _LONGEST_NAME = 200
+_FEW_WRITERS = 6
 _NEARLY_ALL = 0.9
 
 USUAL_COLUMNS = Columns()
@@ -212,6 +213,10 @@ def _check_pooling(
 ) -> list[str]:
     """Refuse a file whose systems seem to be named in a column that is not read."""
     used = columns.used(table.labels)
+    # A few "writers" who each tell every title may well be systems.
+    writers = columns.names("writer", table.labels)
+    if "writer" not in columns.chosen and len({s.writer for s in stories}) <= _FEW_WRITERS:
+        used = [name for name in used if name not in writers or any(s.system for s in stories)]
     others = {n: [_name(row.get(n)) for row in cells] for n in table.labels if n not in used}
     titles = [(s.system, title_key(s.title) if s.title else s.line) for s in stories]
     warnings = []
@@ -221,6 +226,9 @@ def _check_pooling(
         advice = f"If it names their systems, {columns.how_to_choose('system', header)}."
         # Numbers are more often seeds or ratings than systems.
         has_names = any(map(str.isalpha, "".join(others[name])))
+        if name in writers:
+            warnings.append(f"{cause}. They are taken as one system's writers. {advice}")
+            continue
         if has_names and not any(story.system for story in stories):
             raise PlanWriteError(
                 f"{cause}. {advice} If they are all one system's, "

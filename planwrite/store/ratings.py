@@ -252,6 +252,16 @@ class Judgments:
         query = sa.select(sa.func.count(judgments.c.id)).filter_by(study_id=study_id, counted=True)
         return self._connection.execute(query).scalar_one()
 
+    def on_withdrawn_pairs(self, study_id: str) -> tuple[int, int]:
+        """How many pairs are withdrawn, and how many judgments of them count."""
+        counts = sa.func.count(pairs.c.id.distinct()), sa.func.count().filter(judgments.c.counted)
+        query = sa.select(*counts).select_from(pairs.outerjoin(judgments))
+        found = self._connection.execute(
+            query.where(pairs.c.study_id == study_id, pairs.c.withdrawn)
+        )
+        withdrawn, kept = found.one()
+        return withdrawn, kept
+
     def _where(self, *conditions: sa.ColumnElement[bool]) -> list[Judgment]:
         query = _JUDGMENTS.where(*conditions).order_by(judgments.c.id)
         return [Judgment(*row) for row in self._connection.execute(query)]

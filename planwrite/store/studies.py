@@ -120,8 +120,29 @@ class Studies:
             withdrawn = sa.select(pairs.c.id).filter_by(study_id=study_id, withdrawn=True)
             on_a_page = judgments.delete().filter_by(submitted_at=None)
             self._connection.execute(on_a_page.where(judgments.c.pair_id.in_(withdrawn)))
+            self._erase_spent_titles(study_id)
         blank = {"title": ERASED_TEXT, "text": ERASED_TEXT, "plan": None}
         self._connection.execute(study_stories.update().filter_by(writer=writer).values(blank))
+
+    def _erase_spent_titles(self, study_id: str) -> None:
+        """A title that only withdrawn pairs have may be the writer's own, so it goes too.
+
+        A number stands in for it, because the statistics group votes by their title.
+        """
+        own = sa.select(*pairs.c["title", "number", "withdrawn", "story_1", "story_2"])
+        rows = self._connection.execute(own.filter_by(study_id=study_id, check_kind="")).all()
+        in_use = {row.title for row in rows if not row.withdrawn}
+        ids = sa.select(study_stories.c.id).filter_by(study_id=study_id)
+        story_ids = self._connection.scalars(ids.order_by(study_stories.c.id)).all()
+        stand_ins: dict[str, str] = {}
+        for row in (row for row in rows if row.title not in in_use):
+            title = stand_ins.setdefault(row.title, f"{ERASED_TEXT} {row.number}")
+            pair = pairs.update().filter_by(study_id=study_id, number=row.number)
+            theirs = study_stories.c.id.in_(
+                [story_ids[row.story_1 - 1], story_ids[row.story_2 - 1]]
+            )
+            for update in (pair, study_stories.update().where(theirs)):
+                self._connection.execute(update.values(title=title))
 
     def add_votes(self, study_id: str, votes: Sequence[Vote]) -> None:
         rows = [

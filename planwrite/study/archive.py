@@ -26,6 +26,7 @@ from planwrite.study import checks, vote_tables
 from planwrite.study.datasheet import datasheet
 from planwrite.study.design import Design
 from planwrite.study.model_answers import ModelAnswer
+from planwrite.study.published_columns import sorted_columns
 from planwrite.study.records import Records, read_records
 from planwrite.study.results import Results
 from planwrite.study.stored_study import find_study
@@ -177,8 +178,13 @@ def as_archive(records: Records) -> bytes:
 
 
 def _tables(records: Records) -> dict[str, bytes]:
+    published, _ = sorted_columns(records.stories)
+
+    def details(story: StoryRecord) -> dict[str, str]:
+        return {name: value for name, value in (story.details or {}).items() if name in published}
+
     stories = (
-        _Story(number, s.system, s.title, s.text, s.origin, s.plan, writer, s.details)
+        _Story(number, s.system, s.title, s.text, s.origin, s.plan, writer, details(s))
         for number, (s, writer) in enumerate(zip(records.stories, records.writers, strict=True), 1)
     )
     pairs = (_Pair(n, *vars(pair).values()) for n, pair in enumerate(records.pairs, 1))

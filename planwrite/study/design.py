@@ -132,6 +132,8 @@ class Design:
     exclude_under_seconds: int = 0
     primary: tuple[str, str, str] | None = None
     """Two systems and an aspect."""
+    planned: int = 0
+    """The judgments that were planned for imported votes, if that is known."""
     pay: float | None = None
     """What each rater gets, if that has been recorded."""
     currency: str = ""

@@ -38,9 +38,9 @@ def rule_in_words(design: Design) -> str:
 
 
 def apply_rule(study: StoredStudy, rater: Rater, *, finishing: bool) -> Rater:
-    """A rater whom the owner has included again is not excluded a second time."""
+    """It never changes a closed study, nor excludes again a rater whom the owner has included."""
     transaction = study.transaction
-    if rater.exclusion or not rule_in_words(study.design):
+    if rater.exclusion or study.record.status != "open" or not rule_in_words(study.design):
         return rater
     answered = [j for j in transaction.judgments.of_rater(rater.id) if j.answers]
     if not (breach := _breach(answered, study.design, finishing)):

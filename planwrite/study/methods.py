@@ -121,6 +121,8 @@ def sampling_in_words(records: Records) -> Iterator[str]:
     if design.max_titles:
         which = "drawn at random from" if design.random_titles else "the first of"
         yield f"The titles were {which} those that the systems had in common."
+    if most := design.stories_per_title:
+        yield f"For each title, only a system's first {number_of(most, 'story')} could be used."
     if len({(pair.title, pair.system_1, pair.system_2) for pair in pairs}) < len(pairs):
         yield (
             "Where a system had several stories for a title, they were paired at random, and each "

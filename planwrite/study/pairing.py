@@ -24,6 +24,7 @@ class Matching:
     """For each system, the titles of the rows that it has twice over. Each is used once."""
     partly_matched: dict[str, int] = field(default_factory=dict)
     """For each system, how many of the study's titles it lacks."""
+    beyond_limit: int = 0
     reused: int = 0
     """The pairs in which a story stands again, because the other system has more for its title."""
 
@@ -71,7 +72,9 @@ def _by_title(
         own = by_title[key].setdefault(story.system, [])
         if (row := (key, story.system, story.text, story.writer, str(story.details))) in seen:
             matching.repeated[story.system].append(story.title)
-        elif not 0 < design.stories_per_title <= len(own):
+        elif 0 < design.stories_per_title <= len(own):
+            matching.beyond_limit += 1
+        else:
             own.append((number, story))
         seen.add(row)
     return by_title

@@ -12,6 +12,7 @@ from planwrite.study.design import Design
 from planwrite.study.forecast import forecast
 from planwrite.study.generated_stories import Backlog, collect, uncollected, within_limit
 from planwrite.study.pairing import Matching, match
+from planwrite.study.published_columns import sorted_columns
 from planwrite.study.stored_study import open_study
 from planwrite.text.phrasing import listed, number_of
 from planwrite.text.tokenised import title_key
@@ -56,6 +57,13 @@ def preflight(database: Database, study_id: str) -> Preflight:
         # Nothing is wrong with a title whose other story was not written.
         matching.unmatched = match(stories, design).unmatched
     notes = list(_notes(matching, pairs, backlog))
+    published, private = sorted_columns(written)
+    if published:
+        notes.append(
+            f"These columns can split the report, and will be archived: {_some(published)}."
+        )
+    if private and published:
+        notes[-1] += f" These will not be archived: {_some(private)}."
     warnings = blinding.warnings(pairs, design)
     if _same_length_was_asked(written):
         # The systems chose these lengths themselves, so this is a note and not a warning.
@@ -149,6 +157,9 @@ def _notes(matching: Matching, pairs: list[Pair], backlog: Backlog) -> Iterator[
         yield f"Listed twice over in {system}, and used once: {_some(titles)}."
     for system, count in matching.partly_matched.items():
         yield f"{system} has no story for {count} of the titles on which others are compared."
+    if matching.beyond_limit:
+        left_out = number_of(matching.beyond_limit, "story")
+        yield f"The limit on stories a title leaves out {left_out}."
     if matching.reused:
         yield (
             f"In {number_of(matching.reused, 'pair')} a story stands again, because the other "

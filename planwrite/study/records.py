@@ -58,7 +58,11 @@ class Records:
 
     @property
     def planned(self) -> int:
-        return self.study.pairs * self.design.judgments
+        """A pair that was withdrawn gets no more judgments than it has."""
+        withdrawn = {number for number, pair in enumerate(self.pairs, 1) if pair.withdrawn}
+        kept = sum(judgment.number in withdrawn for judgment in self.counted) if withdrawn else 0
+        places = (self.study.pairs - len(withdrawn)) * self.design.judgments
+        return self.design.planned or places + kept
 
     @property
     def votes_for_majority(self) -> int:

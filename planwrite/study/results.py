@@ -54,7 +54,15 @@ class Results:
             return Results(votes, records, plan, by)
         if planned is not None and not planned >= 1:
             raise PlanWriteError(f"The planned judgments are {planned}. Give 1 or more.")
-        return Results(votes, records, Plan(planned, _named_test(primary, votes)), by)
+        plan = Plan(planned, _named_test(primary, votes))
+        if not records:
+            return Results(votes, None, plan, by)
+        stored = records.design
+        design = replace(
+            stored, planned=planned or stored.planned, primary=plan.primary or stored.primary
+        )
+        records = replace(records, design=design)
+        return Results(votes, records, records.plan, by)
 
     @cached_property
     def report(self) -> Report:

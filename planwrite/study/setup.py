@@ -12,11 +12,13 @@ from planwrite.store.studies import Status, StoryRecord
 from planwrite.study import blinding
 from planwrite.study.checks import keyed_pairs
 from planwrite.study.design import Design, check_name, checked, new_design
+from planwrite.study.exclusion import apply_rule
 from planwrite.study.generated_stories import collect, queue_story, within_limit
 from planwrite.study.preflight import Preflight, preflight
 from planwrite.study.quotas import settle
 from planwrite.study.records import pseudonymised
 from planwrite.study.sources import Batch
+from planwrite.study.statistics.report import NO_PLAN, Plan
 from planwrite.study.stored_study import StoredStudy, open_study
 from planwrite.text.phrasing import number_of
 from planwrite.votes import Vote
@@ -35,11 +37,12 @@ def create(database: Database, name: str, design: Design, batches: Sequence[Batc
     return study.id
 
 
-def import_votes(database: Database, name: str, votes: list[Vote]) -> str:
+def import_votes(database: Database, name: str, votes: list[Vote], plan: Plan = NO_PLAN) -> str:
     if not votes:
         raise PlanWriteError("There are no votes to import. Check the file and its columns.")
     with database.transaction() as transaction:
-        study = _new_study(transaction, name, "imported", new_design())
+        design = new_design(planned=plan.judgments or 0, primary=plan.primary)
+        study = _new_study(transaction, name, "imported", design)
         transaction.studies.add_votes(study.id, pseudonymised(votes))
     return study.id
 
@@ -147,6 +150,11 @@ def reopen(database: Database, study_id: str) -> None:
         for judgment in late:
             judgments.update(judgment.id, late=False)
         settle(study, {judgment.pair_id for judgment in late})
+        reopened = StoredStudy(study.transaction, replace(study.record, status="open"))
+        latecomers = {judgment.rater_id for judgment in late}
+        for rater in study.transaction.raters.of_study(study_id):
+            if rater.id in latecomers:
+                apply_rule(reopened, rater, finishing=False)
 
 
 def delete(database: Database, study_id: str) -> None:

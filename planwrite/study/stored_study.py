@@ -69,4 +69,6 @@ def progress_of(database: Database, study: StudyRecord) -> str:
         return ""
     with database.transaction(reading=True) as transaction:
         counted = transaction.judgments.count_counted(study.id)
-    return f"{counted:,} of {study.pairs * study.design['judgments']:,} judgments"
+        withdrawn, kept = transaction.judgments.on_withdrawn_pairs(study.id)
+    planned = (study.pairs - withdrawn) * study.design["judgments"] + kept
+    return f"{counted:,} of {planned:,} judgments"

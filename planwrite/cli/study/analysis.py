@@ -57,8 +57,9 @@ def add_commands(commands: Commands) -> None:
     add("--table", nargs="+", action="extend", default=[], metavar="NAME", help="only these tables")
     add("--figure", metavar="NAME", help="shares, margins, strengths or weights")
     for parser in (reporting, exporting):
+        parser.add_argument("--by", default="", metavar="COLUMN", help="also split the votes by it")
+    for parser in (reporting, importing, exporting):
         add = parser.add_argument
-        add("--by", default="", metavar="COLUMN", help="also split the votes by it")
         add("--planned", type=int, metavar="N", help="for votes made elsewhere: judgments planned")
         add(
             "--primary",
@@ -120,9 +121,11 @@ def judge(arguments: argparse.Namespace) -> None:
 def import_votes(arguments: argparse.Namespace) -> None:
     """Keep votes made elsewhere as a study."""
     from planwrite.study import setup
+    from planwrite.study.results import Results
 
     votes = votes_from_files(arguments, arguments.keep)
-    setup.import_votes(open_database(), arguments.name, votes)
+    plan = Results.of(votes, planned=arguments.planned, primary=arguments.primary).plan
+    setup.import_votes(open_database(), arguments.name, votes, plan)
     print(f"Imported {len(votes):,} votes.", file=sys.stderr)
 
 

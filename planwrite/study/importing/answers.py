@@ -151,10 +151,16 @@ def plain_choice(text: str) -> Choice | None:
     return _SIDES.get(label.code) if label else "equal" if _TIE.fullmatch(key) else None
 
 
-def is_choice_in_words(text: str) -> bool:
-    """A bare number could be the answer to any question."""
+def wording_of(text: str) -> str | None:
+    """A key shared by "Story A" and "Story B", "" for a tie, or None for any other answer.
+
+    A bare number could be the answer to any question.
+    """
     key = answer_key(text)
-    return bool(_GRADED.fullmatch(key) or (plain_choice(key) and not re.match(_NUMBER, key)))
+    side = graded[1] if (graded := _GRADED.fullmatch(key)) else key
+    if not plain_choice(side) or re.match(_NUMBER, side):
+        return None
+    return label.series if (label := _label(side)) else ""
 
 
 def _read_alone(answer: Answer) -> None:

@@ -1,13 +1,13 @@
 """A survey with a row for each rater, and a column for each pair."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from fnmatch import fnmatch
 from typing import Any
 
 from planwrite.errors import PlanWriteError
 from planwrite.files import reading
-from planwrite.study.importing.answers import is_choice_in_words
+from planwrite.study.importing.answers import wording_of
 from planwrite.study.importing.columns import SURVEY_PAIRS, column_called, guess_roles
 from planwrite.study.importing.platforms import PlatformRows
 from planwrite.text.phrasing import listed
@@ -54,27 +54,46 @@ def by_pair(
         raise PlanWriteError(f"{table.source} has no answers in its columns of pairs.")
     found = {role: reading.column_name(label) for role, label in _ADDED.items()} | key_roles
     found["rater"] = roles.get("rater") or table.first_of(HEADER_NAMES) or found["rater"]
-    labels = [table.labels[name] for name in shown]
-    some = listed(labels[:_NAMED] + [f"{len(labels) - _NAMED:,} more"] * (len(labels) > _NAMED))
-    note = f"Each row of {table.source} is read as one rater, with answers in {some}."
+    note = f"Each row of {table.source} is read as one rater, with votes in {_some(table, shown)}."
+    series = set(map(_series, shown))
+    if others := [name for name in table.labels if name not in shown and _series(name) in series]:
+        note += f" Not read as votes: {_some(table, others)}."
     return reading.table_of(table.source, melted), found, [note]
 
 
 def _answer_columns(table: reading.FileTable, rows: reading.Records, given: str) -> list[str]:
     if given:
         return [name for pattern in given.split(",") for name in _matching(table, pattern.strip())]
-    found = [
-        name
+    wordings = {
+        name: {wording_of(reading.cell_text(values, name)) for _, values in rows} - {None}
         for name in table.labels
-        if any(is_choice_in_words(reading.cell_text(values, name)) for _, values in rows)
-    ]
+    }
+    if len(found := [name for name in wordings if wordings[name]]) < 2:
+        return []
+    # A condition of A or B, or a question on handedness, is named or answered in its own way.
+    sides = {frozenset(wordings[name] - {""}) for name in found} - {frozenset[str]()}
+    if len(set(map(_series, found))) > 1 or (sides and not frozenset.intersection(*sides)):
+        raise PlanWriteError(
+            f"In {table.source}, {_some(table, found)} could hold votes, but are not alike. If "
+            "each row is a rater, name the columns of pairs. If it is a pair, head the column "
+            "that says which `item`."
+        )
     # Taken for separate pairs, several questions about one pair would overstate the evidence.
     if parts := [table.labels[n] for n in found if re.search(r"\d_\d|^\d+_", table.labels[n])]:
         raise PlanWriteError(
             f"In {table.source}, {parts[0]} may be one of several questions about a pair. Give a "
             "key that says which pair and aspect each column is, or name the columns of pairs."
         )
-    return found if len(found) > 1 else []
+    return found
+
+
+def _series(name: str) -> str:
+    return re.sub(r"\d", "", name)
+
+
+def _some(table: reading.FileTable, names: Collection[str]) -> str:
+    labels = [table.labels[name] for name in names]
+    return listed(labels[:_NAMED] + [f"{len(labels) - _NAMED:,} more"] * (len(labels) > _NAMED))
 
 
 def _matching(table: reading.FileTable, pattern: str) -> list[str]:

@@ -45,7 +45,8 @@ def _progress(database: Database, records: Records) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         state = "Open" if is_open else "Closed"
         st.progress(
-            counted / records.planned, f"{state}: {counted:,} of {records.planned:,} judgments"
+            counted / max(1, records.planned),
+            f"{state}: {counted:,} of {records.planned:,} judgments",
         )
         st.button("Refresh")
         if st.button("Close the study" if is_open else "Reopen the study"):

@@ -6,6 +6,7 @@ from planwrite.errors import PlanWriteError
 from planwrite.files.reading import Upload
 from planwrite.store.database import Database
 from planwrite.study import setup
+from planwrite.study.archive import is_archive, read_archive
 from planwrite.study.importing.answers import (
     SKIP,
     SYSTEM,
@@ -19,10 +20,12 @@ from planwrite.study.importing.answers import (
 from planwrite.study.importing.columns import SURVEY_PAIRS, MissingColumnsError
 from planwrite.study.importing.layouts import read_vote_table
 from planwrite.study.importing.vote_files import VoteReading, read_votes
+from planwrite.study.statistics.report import Plan
 from planwrite.text.escaping import escape_markdown
 from planwrite.text.phrasing import listed, number_of
+from planwrite.ui.studies.results import chosen_results, results_section
 from planwrite.ui.widgets import as_source, notice
-from planwrite.votes import OVERALL, PICKS
+from planwrite.votes import OVERALL, PICKS, Vote
 
 _MOST_BOXES = 20
 
@@ -138,12 +141,16 @@ def _every_answer(answers: list[Answer], key: str, is_open: bool) -> None:
 
 def import_form(database: Database) -> str | None:
     uploads = st.file_uploader(
-        "Files of votes: from Mechanical Turk, Toloka, Qualtrics or Label Studio, or any table",
+        "Files of votes (MTurk, Toloka, Qualtrics, Label Studio or any table), or an archive",
         accept_multiple_files=True,
     )
     if not uploads:
         return None
     sources = [as_source(upload) for upload in uploads]
+    if is_archive(sources[0].name):
+        archived = read_archive(sources[0])
+        results_section(archived, chosen_results(archived))
+        return None
     survey, survey_key = _survey_form(uploads[0].file_id)
     table, roles, _ = read_vote_table(sources[0], survey, survey_key)
     guessed = {role: table.labels[name] for role, name in roles.items()}
@@ -184,10 +191,26 @@ def import_form(database: Database) -> str | None:
             st.text(note)
     answer_form(reading, answer_map, key)
     is_ready = _summary(reading, key)
+    plan = _plan_form(reading.votes, key)
     name = st.text_input("Name for these votes")
     if st.button("Import", type="primary", disabled=not is_ready) and is_ready:
-        return setup.import_votes(database, name, reading.votes)
+        return setup.import_votes(database, name, reading.votes, plan)
     return None
+
+
+def _plan_form(votes: list[Vote], key: str) -> Plan:
+    tests = sorted({(min(vote[3:5]), max(vote[3:5]), vote.aspect) for vote in votes})
+    with st.container(horizontal=True):
+        hint = "Give it if you look at the results before all are in."
+        planned = st.number_input("Judgments planned", 1, value=None, help=hint, width=200)
+        primary = st.selectbox(
+            "Primary test, if one was declared",
+            tests,
+            None,
+            format_func=lambda test: "{} vs {} on {}".format(*test),
+            key=f"{key}-primary",
+        )
+    return Plan(planned, primary)
 
 
 def _survey_form(file_id: str) -> tuple[dict[str, str], Upload | None]:
