@@ -14,6 +14,7 @@ import pandas as pd
 from planwrite import settings
 from planwrite.errors import PlanWriteError
 from planwrite.files.reading import Source, Upload
+from planwrite.files.story_tables import USUAL_NAMES, Columns
 from planwrite.metrics import comparison
 from planwrite.metrics.scoring import StorySource, score_files
 from planwrite.papers.measures import PaperMeasures
@@ -34,6 +35,13 @@ from planwrite.votes import Vote
 
 File = str | os.PathLike[str]
 _NAMED = 10
+
+
+class _Rows(Upload):
+    """A DataFrame, as a file for the readers."""
+
+    def __str__(self) -> str:
+        return f"the table of {Path(self.name).stem}"
 
 
 class Scores:
@@ -110,11 +118,19 @@ class Report:
 
 
 def score(
-    stories: object = None, references: object = None, *, study: File | None = None
+    stories: object = None,
+    references: object = None,
+    *,
+    study: File | None = None,
+    columns: Mapping[str, str] | None = None,
 ) -> Scores:
     """Measure stories: a DataFrame, a file, a list of files, or a list of `Story` or dict."""
     rated = None if study is None else rated_stories(_records(os.fspath(study)))
-    sources = [] if stories is None else [StorySource(s) for s in _sources(stories, "stories")]
+    if unknown := {*(columns or ())} - {*USUAL_NAMES}:
+        raise PlanWriteError(f"{min(unknown)!r} is no role. Use {', '.join(USUAL_NAMES)}.")
+    chosen = Columns(columns or {}, "python")
+    files = [] if stories is None else _sources(stories, "stories")
+    sources = [StorySource(file, chosen) for file in files]
     human = [] if references is None else _sources(references, "references")
     if len(human) > 1:
         raise PlanWriteError("The references are several files. Give them as one table.")
@@ -172,7 +188,7 @@ def _sources(given: object, what: str) -> list[Source]:
     if (table := given.reset_index(named) if named else given).columns.has_duplicates:
         raise PlanWriteError(f"The {what} have two columns with one name. Rename one of them.")
     return [
-        Upload(
+        _Rows(
             f"{what}.jsonl", table.to_json(orient="records", lines=True, date_format="iso").encode()
         )
     ]
@@ -205,14 +221,15 @@ def _read(
         )
     if found.unreadable:
         raise PlanWriteError(f"{' '.join(found.unreadable[:_NAMED])} Correct or drop those rows.")
-    _warn([*found.notes, *(f"Left out: {row}" for row in found.set_aside)])
+    _warn([*found.notes, *(f"Left out: {row}" for row in found.set_aside)], depth=2)
     return found.votes
 
 
-def _warn(messages: list[str]) -> None:
+def _warn(messages: list[str], depth: int = 1) -> None:
+    """`depth` counts the calls between the user's line and this."""
     more = [f"And {len(messages) - _NAMED:,} more."] * (len(messages) > _NAMED)
     for message in messages[:_NAMED] + more:
-        warnings.warn(message, stacklevel=3)
+        warnings.warn(message, stacklevel=2 + depth)
 
 
 def _flat(c: Comparison) -> dict[str, Any]:

@@ -105,3 +105,26 @@ def test_what_a_report_cannot_read_is_explained_in_python():
     assert report.split.loc[0, ["group", "wins", "ties"]].tolist() == ["sad", 2, 1]
     with pytest.raises(planwrite.PlanWriteError, match="no file or study"):
         planwrite.report("missing.csv")
+
+
+def test_an_interval_stays_within_what_its_measure_can_be():
+    table = pd.concat([stories("x", 1, 3), stories("y", 2, 3)], ignore_index=True)
+    table.loc[:1, "story"], table.loc[3:, "story"] = "a a a a a a.", ["b c.", "d e.", "f g."]
+    table.loc[2, "story"] = "h i j."
+    scores = planwrite.score(table)
+    own, gap = (
+        frame[frame.measure == "repeated_4gram"].iloc[0]
+        for frame in (scores.table, scores.differences)
+    )
+    assert (own.low, own.high, gap.high) == (0, 1, 1)
+
+
+def test_columns_are_named_and_warnings_speak_of_the_callers_table():
+    table = stories("x", 1).rename(columns={"story": "words", "system": "maker"})
+    found = planwrite.score(table, columns={"story": "words", "system": "maker"})
+    assert set(found.table.system) == {"x"}
+    vote = {"item": 1, "system_a": "x", "system_b": "y", "choice": "a"}
+    votes = [vote | {"rater": name, "counted": name == "ann"} for name in ("ann", "bo")]
+    with pytest.warns(UserWarning, match="Line 2 of the table of votes") as caught:
+        planwrite.report(votes)
+    assert caught[0].filename == __file__

@@ -158,6 +158,8 @@ def test_a_rater_who_practised_for_a_place_that_then_went_gets_the_code(database
         rater.submit()
         rater.go()
     assert (quick.screen["screen"], slow.screen["screen"]) == ("pair", "finished")
+    quick.submit()
+    assert "Another 1 consented, but rated no pair." in Results.of(lab.records).methods
 
 
 def test_the_rule_excludes_by_itself_and_can_be_overruled(database):
@@ -260,8 +262,12 @@ def test_a_whole_design_from_the_command_line(tmp_path, monkeypatch, capsys):
     said = capsys.readouterr().out
     for fact in ("40 pairs in the primary comparison", "1 gold pair", "fails 1 attention check"):
         assert fact in said
+    for slip in ("people robot overall", "people m wit"):
+        assert main(["study", "preview", "S", "--primary", *slip.split()]) == 1
     assert main(["study", "launch", "S", "--anyway", "--practice="]) == 0
     assert main(["study", "export", "S", "--out=s.zip"]) == 0
+    assert main(["study", "import", "again", "s.zip"]) == 1
+    assert "needs no import" in capsys.readouterr().err
     with ZipFile("s.zip") as archive:
         design = json.loads(archive.read("study.json"))["design"]
     assert (design["practice"], design["check_every"], design["primary"][2]) == ([], 10, "overall")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from planwrite.errors import PlanWriteError
 from planwrite.files import reading
@@ -40,8 +40,8 @@ class Columns:
 
     chosen: Mapping[str, str] = field(default_factory=dict)
     """A header for each role. "" says that no column has the role."""
-    on_page: bool = False
-    """Whether advice is for a page or for the command line."""
+    given_in: Literal["command", "page", "python"] = "command"
+    """Which says how advice is worded."""
 
     @property
     def header_names(self) -> list[str]:
@@ -66,7 +66,9 @@ class Columns:
 
     def how_to_choose(self, role: str, header: str = "COLUMN") -> str:
         """Advice that fits in the middle of a sentence."""
-        if self.on_page:
+        if self.given_in == "python":
+            return f"give columns={{{role!r}: {header!r}}}"
+        if self.given_in == "page":
             what = {"COLUMN": "a column", "": "None"}.get(header, header)
             return f"choose {what} for the {role}, under Columns"
         return f'add --map "{role}={header}"' if " " in header else f"add --map {role}={header}"

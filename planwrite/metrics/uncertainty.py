@@ -12,7 +12,14 @@ from planwrite.metrics.figure import Figure
 from planwrite.metrics.measures import Scores
 from planwrite.significance import LEVEL, holm
 
-_MAY_BE_NEGATIVE = ("sense", "greedy_match")
+_SHARES = ("inter_repetition", "intra_repetition", "repeated", "distinct", "keyword", "relation")
+_RANGES = {
+    _SHARES: (0.0, 1.0),
+    ("bleu", "storyline_bleu"): (0.0, 100.0),
+    ("greedy_match",): (-1.0, 1.0),
+    ("sense",): (-np.inf, np.inf),
+}
+"""By how a measure's name begins. Any other is zero or more."""
 
 
 @dataclass
@@ -31,8 +38,7 @@ def intervals(scores: Scores) -> dict[str, list[float] | None]:
     for key, figure in scores.figures.items():
         shifts = _shifts(figure, scores.titles, "")
         bounds, _ = estimate(figure.value, shifts, len(shifts))
-        lowest = -np.inf if key in _MAY_BE_NEGATIVE else 0.0
-        found[key] = bounds and [max(lowest, bounds[0]), bounds[1]]
+        found[key] = bounds and np.clip(bounds, *_range(key)).tolist()
     return found
 
 
@@ -46,7 +52,9 @@ def differences(scores: Mapping[str, Scores], measures: Sequence[str]) -> list[D
             gap = figures[first].value - figures[second].value
             both = shifts[first].sub(shifts[second], fill_value=0)
             titles = min(len(shifts[first]), len(shifts[second]))
-            found.append(Difference(key, [first, second], gap, *estimate(gap, both, titles)))
+            (bounds, p_value), widest = estimate(gap, both, titles), np.ptp(_range(key))
+            bounds = bounds and np.clip(bounds, -widest, widest).tolist()
+            found.append(Difference(key, [first, second], gap, bounds, p_value))
     for difference, p in zip(found, holm([each.p_value for each in found]), strict=True):
         difference.p_holm = p
     return sorted(found, key=lambda each: [*map(list(scores).index, each.systems)])
@@ -61,6 +69,10 @@ def estimate(
         return None, None
     reach = float(stdtrit(titles - 1, 1 - LEVEL / 2) * error)
     return [value - reach, value + reach], float(2 * stdtr(titles - 1, -abs(value) / error))
+
+
+def _range(measure: str) -> tuple[float, float]:
+    return next((own for names, own in _RANGES.items() if measure.startswith(names)), (0.0, np.inf))
 
 
 def _shifts(figure: Figure, titles: Sequence[str], system: str) -> "pd.Series[float]":

@@ -73,7 +73,8 @@ def _sample(records: Records) -> Iterator[_Entry]:
     chosen = "" if records.design.max_titles else "Every title that systems had in common was used."
     yield "3.1.2 Selection", " ".join([chosen, *methods.sampling_in_words(records)]), False
     power = power_in_words(records.rated_pairs, records.stories, records.design)
-    yield "3.1.3 Statistical power", power, False
+    counts = f"{records.planned:,} judgments, of which {len(records.counted):,} were counted"
+    yield "3.1.3 Statistical power", f"This was forecast for the planned {counts}. {power}", False
 
 
 def _evaluators(records: Records) -> Iterator[_Entry]:

@@ -65,6 +65,7 @@ def exported_figure(results: Results, name: str, extension: str) -> bytes:
 
     if name not in (known := figures(results.report)):
         remedy = f"Choose from: {', '.join(known)}." if known else "It has none yet."
+        remedy += " Strengths need three systems or more." * (name == "strengths")
         raise PlanWriteError(
             f"{f'This report has no figure {name!r}' if name else 'No figure is named'}. {remedy}"
         )

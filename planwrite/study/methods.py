@@ -72,6 +72,8 @@ def _collected(records: Records) -> Iterator[str]:
     )
     yield from sampling_in_words(records)
     yield task_in_words(design)
+    if any(event.kind == "launched" and event.detail for event in records.history):
+        yield "Before launch, a check warned that raters could tell the systems apart."
     if design.alike:
         yield "The stories' formatting was made uniform, and any model's name in them was masked."
     if records.lower_cased:
@@ -88,6 +90,8 @@ def _collected(records: Records) -> Iterator[str]:
     )
     most = max(Counter(judgment.rater_id for judgment in counted).values())
     yield f"No rater contributed more than {number_of(most, 'judgment')}."
+    if left := sum(not (s.judgments or s.exclusion) for s in records.rater_summaries):
+        yield f"Another {left:,} consented, but rated no pair."
     yield pay_in_words(records)
     yield from _preparation(design)
     yield from quality_in_words(records)

@@ -69,6 +69,7 @@ def preflight(database: Database, study_id: str) -> Preflight:
         # The systems chose these lengths themselves, so this is a note and not a warning.
         notes += [text for text in warnings if text.startswith(_LENGTH_WARNING)]
         warnings = [text for text in warnings if text not in notes]
+    inconsistency = _inconsistency(design, pairs)
     return Preflight(
         study.record,
         stories,
@@ -77,8 +78,8 @@ def preflight(database: Database, study_id: str) -> Preflight:
         pairs,
         notes,
         warnings,
-        list(forecast(pairs, written, design)) if pairs else [],
-        _obstacle(stories, backlog, matching, design) or _inconsistency(design, pairs),
+        list(forecast(pairs, written, design)) if pairs and not inconsistency else [],
+        _obstacle(stories, backlog, matching, design) or inconsistency,
     )
 
 
@@ -109,6 +110,20 @@ def _obstacle(
     return ""
 
 
+def unasked_aspect(design: Design) -> str:
+    """Says so if a part of the design is about a question that the study does not ask."""
+    named = [("The primary test", design.primary[2])] if design.primary else []
+    for kind, pairs in {"gold": design.gold, "practice": design.practice}.items():
+        named += [(f"The {kind} pair {pair.title!r}", pair.aspect) for pair in pairs]
+    for part, aspect in named:
+        if aspect and aspect not in design.aspect_names:
+            return (
+                f"{part} is about {aspect!r}, which the study does not ask about. "
+                f"Name one of: {', '.join(design.aspect_names)}."
+            )
+    return ""
+
+
 def _inconsistency(design: Design, pairs: list[Pair]) -> str:
     """Parts of a design are edited one at a time, so they need to agree only by the launch."""
     if design.gold and not design.check_every:
@@ -121,12 +136,8 @@ def _inconsistency(design: Design, pairs: list[Pair]) -> str:
         )
     if design.random_titles and not design.max_titles:
         return "Titles are to be drawn at random, but not how many. Set the titles to use."
-    named = {known.aspect for known in (*design.gold, *design.practice) if known.aspect}
-    if unknown := {*named, *(design.primary or ())[2:]} - set(design.aspect_names):
-        return (
-            f"The primary test or a gold or practice pair is about {min(unknown)!r}, which the "
-            f"study does not ask about. Name one of: {', '.join(design.aspect_names)}."
-        )
+    if unasked := unasked_aspect(design):
+        return unasked
     met = {frozenset((pair.system_1, pair.system_2)) for pair in pairs}
     if design.primary and frozenset(design.primary[:2]) not in met:
         return (

@@ -14,7 +14,7 @@ from planwrite.study.checks import keyed_pairs
 from planwrite.study.design import Design, check_name, checked, new_design
 from planwrite.study.exclusion import apply_rule
 from planwrite.study.generated_stories import collect, queue_story, within_limit
-from planwrite.study.preflight import Preflight, preflight
+from planwrite.study.preflight import Preflight, preflight, unasked_aspect
 from planwrite.study.quotas import settle
 from planwrite.study.records import pseudonymised
 from planwrite.study.sources import Batch
@@ -33,7 +33,7 @@ def create(database: Database, name: str, design: Design, batches: Sequence[Batc
         study = _new_study(transaction, name, "preparing", checked(design))
         for batch in batches:
             _add(study, batch)
-        _check_comparisons(study, design)
+        _check_comparisons(study, design.comparisons)
     return study.id
 
 
@@ -80,8 +80,7 @@ def revise(database: Database, study_id: str, change: Callable[[Design], Design]
             study.require("preparing", "open", "closed")
         else:
             study.require("preparing")
-        if design.comparisons != study.design.comparisons:
-            _check_comparisons(study, design)
+        _check_new_names(study, design)
         study.transaction.studies.update(study_id, design=design.to_document())
         if study.record.status != "preparing":
             _note_changes(study, design)
@@ -218,11 +217,23 @@ def _remedy(found: Preflight) -> str:
     return "Change what the warnings name"
 
 
-def _check_comparisons(study: StoredStudy, design: Design) -> None:
-    if not design.comparisons:
+def _check_new_names(study: StoredStudy, design: Design) -> None:
+    """A slip in a name must not replace a setting that was right."""
+    old = study.design
+    if design.comparisons != old.comparisons:
+        _check_comparisons(study, design.comparisons)
+    if design.primary and design.primary != old.primary:
+        _check_comparisons(study, [design.primary[:2]])
+    parts = (design.primary, design.gold, design.practice) != (old.primary, old.gold, old.practice)
+    if parts and (unasked := unasked_aspect(design)) not in ("", unasked_aspect(old)):
+        raise PlanWriteError(unasked)
+
+
+def _check_comparisons(study: StoredStudy, comparisons: Sequence[Sequence[str]]) -> None:
+    if not comparisons:
         return
     systems = {story.system for story in study.transaction.studies.stories(study.id)}
-    for comparison in design.comparisons:
+    for comparison in comparisons:
         if len(systems & set(comparison)) != 2:
             raise PlanWriteError(
                 f"Cannot compare {' with '.join(comparison)}. "

@@ -47,4 +47,4 @@ def pick_columns(
                 )
                 if header is not None:
                     chosen[role] = header
-    return Columns(chosen, on_page=True)
+    return Columns(chosen, given_in="page")

@@ -121,8 +121,14 @@ def judge(arguments: argparse.Namespace) -> None:
 def import_votes(arguments: argparse.Namespace) -> None:
     """Keep votes made elsewhere as a study."""
     from planwrite.study import setup
+    from planwrite.study.archive import is_archive
     from planwrite.study.results import Results
 
+    if archive := next(filter(is_archive, arguments.votes), None):
+        raise PlanWriteError(
+            f"{archive} is a zip file. A study's archive needs no import: give it to "
+            "`planwrite study report` or `export` in place of a name. Unpack any other."
+        )
     votes = votes_from_files(arguments, arguments.keep)
     plan = Results.of(votes, planned=arguments.planned, primary=arguments.primary).plan
     setup.import_votes(open_database(), arguments.name, votes, plan)

@@ -27,7 +27,7 @@ def choices_tables(report: Report) -> list[Table]:
 
     return _tables(
         CHOICES,
-        "Share of votes (%) for each system, with Fleiss' kappa. The rest chose Equal",
+        "Share of votes (%) for each system, with Fleiss' kappa. Any others chose Equal",
         "Choice %",
         {" vs ".join(systems): [*systems, "Kappa"] for systems in pairs},
         {a.capitalize(): [cells(systems, a) for systems in pairs] for a in aspects},

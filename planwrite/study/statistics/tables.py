@@ -66,7 +66,8 @@ def judge_tables(panels: list[ModelPanel]) -> list[Table]:
     ]
     return [
         Table(
-            f"A model judge's choices ({LABEL}): pairs for the first system, over both orders",
+            f"A model judge's choices ({LABEL}): pairs for the first system. Where the two orders "
+            "disagree, the surer answer counts",
             ["Model", "Systems", "Aspect", "Win", "Tie", "Loss", *_TEST[:2]],
             choices,
             text_columns=3,
@@ -88,7 +89,12 @@ def judge_tables(panels: list[ModelPanel]) -> list[Table]:
 
 def _shares(report: Report) -> Table:
     return Table(
-        "Share of votes (%) for the first system, with agreement. The margin is win less loss",
+        "Share of votes (%) for the first system, with agreement. The margin is win less loss"
+        + "".join(
+            ". The primary test, of {} on {}, goes by p and not p (Holm)".format(*_names(c))
+            for c in report.comparisons
+            if c.primary
+        ),
         [
             *("Systems", "Aspect", "Votes", "Win", "Tie", "Loss", "Kappa", "Alpha"),
             *_TEST,

@@ -18,7 +18,7 @@ def overview(database: Database) -> None:
             st.text(study.name, width="stretch")
             state = [study.status.capitalize(), progress_of(database, study)]
             st.caption(" · ".join(filter(None, state)), width="content")
-            if st.button("Open", key=f"open-{study.id}"):
+            if st.button("View", key=f"open-{study.id}"):
                 chosen = study.id
     creating, importing = st.tabs(["New study", "Import votes"])
     with creating, errors_shown():

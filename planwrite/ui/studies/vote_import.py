@@ -214,7 +214,7 @@ def _plan_form(votes: list[Vote], key: str) -> Plan:
 
 
 def _survey_form(file_id: str) -> tuple[dict[str, str], Upload | None]:
-    with st.expander("A survey with a column for each pair"):
+    with st.expander("A survey with a column for each pair, and its key"):
         hint = "Found by their answers. Or name them, as in Q1, Q2 or Q*"
         pairs = st.text_input("Columns of pairs", placeholder=hint, key="pairs" + file_id).strip()
         label = "Or a key, with column, system_a and system_b, and perhaps item, prompt and aspect"
