@@ -1,15 +1,16 @@
 """Time PlanWrite, transformers and llama.cpp on the same work, warm, with nothing prepared ahead.
 
-    python benchmarks/latency.py [--json]
+    python benchmarks/latency.py [--json] [--alone]
 
 llama.cpp takes part if the `llama-cpp` extra is installed and the model is a plain Llama, as
-SmolLM2 is. Run nothing else meanwhile.
+SmolLM2 is. Run nothing else meanwhile. For a second launch's time, run it twice.
 """
 
 import argparse
 import json
 import math
 import resource
+import subprocess
 import sys
 import tempfile
 import time
@@ -31,7 +32,7 @@ from stopwatch import EDITS, Run, Stopwatch, long_story, seconds
 from planwrite import settings
 from planwrite.models.batching import BatchedModel
 from planwrite.models.download import locate
-from planwrite.models.loading import causal_config, load_model
+from planwrite.models.loading import causal_config, load_model, load_network
 
 _MANUAL = Path(__file__).parents[1] / "docs"
 _WINDOW, _WINDOWS = 512, 10
@@ -67,6 +68,22 @@ def launch(name: str) -> tuple[Stopwatch, Figures]:
         "resident_gb": loaded,
         "peak_while_loading_gb": peak / 1e9,
     }
+
+
+def import_seconds() -> float:
+    """What a launch cannot do without."""
+    imports = "import torch; from transformers import AutoModelForCausalLM, AutoTokenizer"
+    return seconds(lambda: subprocess.run([sys.executable, "-c", imports], check=True))
+
+
+def beside_a_busy_process(watch: Stopwatch) -> Figures:
+    alone = fmean(watch.suggest(edit).seconds for edit in EDITS)
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+        try:
+            beside = fmean(watch.suggest(edit).seconds for edit in EDITS)
+        finally:
+            busy.kill()
+    return {"idle_machine_s": alone, "busy_machine_s": beside, "busy_ratio": beside / alone}
 
 
 def scaling(watch: Stopwatch) -> Figures:
@@ -144,19 +161,11 @@ def perplexity(model: BatchedModel, reference: Transformers, text: str) -> Figur
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default=settings.default_model())
-    parser.add_argument("--text", type=Path, help="for perplexity; default: the manual")
-    parser.add_argument("--json", action="store_true")
-    given = parser.parse_args()
-    sources = [given.text] if given.text else sorted(_MANUAL.glob("*.md"), reverse=True)
-    text = "\n".join(path.read_text("utf-8") for path in sources)
-
-    watch, figures = launch(given.model)
-    folder = locate(given.model, lambda *_: None, lambda _: None)
-    figures |= scaling(watch) | bandwidth(watch, folder)
-    reference = apart(lambda: Transformers(folder, watch.model.device))
+def against_peers(watch: Stopwatch, folder: Path, text: str) -> Figures:
+    figures = bandwidth(watch, folder)
+    reference = apart(
+        lambda: Transformers(load_network(folder, torch.bfloat16).to(watch.model.device))
+    )
     peers: dict[str, Any] = {"transformers": reference}
     with tempfile.TemporaryDirectory() as scratch:
         if find_spec("llama_cpp") and causal_config(folder).model_type == "llama":
@@ -170,7 +179,23 @@ def main() -> None:
             ):
                 sys.exit("llama.cpp's copy of the model disagrees with PlanWrite's.")
         figures |= side_by_side(watch, peers)
-    figures |= perplexity(watch.model, reference, text)
+    return figures | perplexity(watch.model, reference, text)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default=settings.default_model())
+    parser.add_argument("--text", type=Path, help="for perplexity; default: the manual")
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--alone", action="store_true", help="leave out the peers")
+    given = parser.parse_args()
+    sources = [given.text] if given.text else sorted(_MANUAL.glob("*.md"), reverse=True)
+    text = "\n".join(path.read_text("utf-8") for path in sources)
+
+    watch, figures = launch(given.model)
+    figures |= {"import_s": import_seconds()} | scaling(watch) | beside_a_busy_process(watch)
+    if not given.alone:
+        figures |= against_peers(watch, locate(given.model, lambda *_: None, lambda _: None), text)
     lines = (f"{name:28} {json.dumps(value)}" for name, value in figures.items())
     print(json.dumps(figures, indent=2) if given.json else "\n".join(lines))
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import torch
 from torch.overrides import TorchFunctionMode
-from transformers import AutoModelForCausalLM, DynamicCache
+from transformers import DynamicCache
 from workload import Search
 
-from planwrite.models.batching import shared_length
-from planwrite.models.hardware import cpu_has_bfloat16
+from planwrite.models.hardware import has_bfloat16
+from planwrite.models.prefixes import shared_length
 
 # Prompts that agree this far are of one kind, writing or planning, and share a cache.
 _KIND_TOKENS = 16
@@ -29,12 +29,11 @@ class _SummedInFloat32(TorchFunctionMode):
 
 
 class Transformers:
-    def __init__(self, folder: Path, device: str) -> None:
-        self._network: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.bfloat16)
-        self._network.to(device)
+    def __init__(self, network: Any) -> None:
+        self._network, device = network, network.device.type
         self._caches: dict[tuple[int, ...], tuple[list[int], DynamicCache]] = {}
         self._untimed = (
-            _SummedInFloat32 if device == "cpu" and not cpu_has_bfloat16() else nullcontext
+            _SummedInFloat32 if device == "cpu" and not has_bfloat16(device) else nullcontext
         )
 
     def warm(self, prompt: list[int]) -> None:

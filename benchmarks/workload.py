@@ -22,7 +22,7 @@ class RecordingModel:
         self.name, self.device, self.tokenizer = model.name, model.device, model.tokenizer
         self.concurrency, self.context_length = model.concurrency, model.context_length
         self.log_likelihoods, self.inner_states = model.log_likelihoods, model.inner_states
-        self._model = model
+        self.expect, self._model = model.expect, model
         self._searches: list[Search] = []
 
     def branch(self, prompts: Sequence[Sequence[int]], pulse: Callable[[], None]) -> Branches:

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
-from platformdirs import user_data_path
+from platformdirs import user_cache_path, user_data_path
 
 from planwrite.errors import PlanWriteError
 
@@ -45,6 +45,13 @@ def checkpoints_folder() -> Path:
     return data_folder() / "checkpoints"
 
 
+def cache_folder() -> Path | None:
+    """For what can be made again. None if the owner wants nothing kept."""
+    if (name := _setting("CACHE")).lower() == "off":
+        return None
+    return Path(name or user_cache_path("planwrite", appauthor=False)).expanduser().absolute()
+
+
 def database_location() -> str | Path:
     """A database URL, or the path of the default SQLite file."""
     return _setting("DATABASE_URL") or data_folder() / "planwrite.db"
@@ -57,6 +64,17 @@ def default_model() -> str:
 def chosen_critic() -> Path | None:
     """The file of a trained critic, if the owner has chosen one."""
     return Path(name).expanduser() if (name := _setting("CRITIC")) else None
+
+
+def chosen_device() -> str:
+    """Empty if the choice is left to PlanWrite."""
+    device = _setting("DEVICE").lower()
+    if device not in ("", "auto", "cpu", "cuda", "mps"):
+        raise PlanWriteError(
+            f"PLANWRITE_DEVICE is {device!r}. Give cpu, cuda, mps or auto. "
+            "CUDA_VISIBLE_DEVICES chooses among several GPUs."
+        )
+    return "" if device == "auto" else device
 
 
 def built_in_model() -> str:

@@ -29,14 +29,11 @@ def nothing():
 
 @pytest.fixture
 def on_cpu(monkeypatch):
-    monkeypatch.setattr("planwrite.models.hardware.best_device", lambda: "cpu")
+    monkeypatch.setenv("PLANWRITE_DEVICE", "cpu")
     threads = torch.get_num_threads()
     torch.set_num_threads(2)  # The suite runs on one, and the kernels divide their work.
     yield lambda name: load_model(str(name), lambda *_: None)
     torch.set_num_threads(threads)
-
-
-_SMOLLM3 = {"kind": "smollm3", "no_rope_layer_interval": 2}
 
 
 @torch.inference_mode()
@@ -61,7 +58,7 @@ def plainly(network, prompt):
 class Ledger:
     """A network whose logits are the tokens that it finds along a slot's path."""
 
-    device, capacity = "cpu", 40
+    device, capacity, rows = "cpu", 40, 4
 
     def __init__(self):
         self.tokens, self.seen = np.zeros(self.capacity), np.zeros((self.capacity, 12))
@@ -71,6 +68,7 @@ class Ledger:
         if self.fails:
             raise RuntimeError("broken")
         self.tokens[[path[-1] for path in paths]] = tokens
+        paths = [path for path in paths if len(path) <= 12]
         for path in paths:
             self.seen[path[-1]] = np.pad(self.tokens[path], (0, 12 - len(path)))
 
@@ -100,6 +98,13 @@ def test_no_token_is_read_twice():
     assert batcher.tokens_read == 6
 
 
+def test_spare_rows_read_ahead_in_a_text_that_is_being_copied():
+    batcher, text = Batcher(Ledger()), [1, 2, 3, 4, 5, 6, 7, 8, 1, 2, 3, 4]
+    for length in range(8, 13):
+        assert found(batcher, [text[:length]]) == [text[:length]]
+    assert batcher.passes == 2
+
+
 def test_a_failed_pass_leaves_nothing_false_in_the_cache():
     batcher = Batcher(network := Ledger())
     network.fails = True
@@ -111,13 +116,23 @@ def test_a_failed_pass_leaves_nothing_false_in_the_cache():
 
 @pytest.mark.parametrize(
     "shape",
-    [{}, {"num_key_value_heads": 1, "tie_word_embeddings": True}, {"head_dim": 128}, _SMOLLM3],
-    ids=["plain", "shared keys", "wide heads", "some layers without positions"],
+    [
+        pytest.param({}, id="plain"),
+        pytest.param({"num_key_value_heads": 1, "tie_word_embeddings": True}, id="shared keys"),
+        pytest.param({"head_dim": 128}, id="wide heads"),
+        pytest.param({"kind": "smollm3", "no_rope_layer_interval": 2}, id="some without positions"),
+        pytest.param({"kind": "qwen2", "num_key_value_heads": 1}, id="biases"),
+        pytest.param({"kind": "qwen3", "num_key_value_heads": 1}, id="a norm for each head"),
+    ],
 )
 def test_eight_bits_follow_the_full_model(tmp_path, on_cpu, shape):
-    model = on_cpu(build_tiny_model(tmp_path, **EIGHT_BIT | shape))
+    network = build_network(tokenizer := build_tokenizer(), **EIGHT_BIT | shape)
+    for vector in (own for own in network.parameters() if own.ndim == 1):
+        vector.data += 0.3 * torch.randn_like(vector)  # Biases start as 0, and norms as 1.
+    for part in (network, tokenizer):
+        part.save_pretrained(tmp_path)
+    model = on_cpu(tmp_path)
     assert isinstance(model, BatchedModel)
-    network = AutoModelForCausalLM.from_pretrained(tmp_path)
     for prompt in (range(1, 150), [*range(1, 100), 7, 8, 9], [5]):
         expected = plainly(network, prompt)
         assert np.std(walk(model, prompt) - expected) < 0.1 * np.std(expected)
@@ -159,7 +174,9 @@ weight, inputs = random.normal(size=(70, 576)), random.normal(size=(8, 576))
 inputs[:4, 5] = 300  # One huge activation: after the turn, every byte is near its limit.
 weight[:9, 5] = 300
 weight[4:9, 4] = inputs[2:4, 4] = 300  # And so are both of the neighbours that AVX2 adds.
-outputs = linear.Linear(weight.astype("f4"))(inputs.astype("f4"))
+layer = linear.Linear(*weight.shape)
+layer.round(weight.astype("f4"))
+outputs = layer(inputs.astype("f4"))
 lengths = np.outer(*(np.linalg.norm(rows, axis=1) for rows in (inputs, weight)))
 print(linear.INSTRUCTIONS, np.abs((outputs - inputs @ weight.T) / lengths).max())
 """
@@ -187,6 +204,17 @@ def test_the_gpu_network_equals_a_plain_forward_pass(kind, device):
         np.testing.assert_allclose(walk(model, prompt), plainly(network, prompt), atol=2e-3)
         [inner] = model.inner_states([prompt], len(prompt) - 1, nothing)
         np.testing.assert_allclose(inner, inner_state(network, prompt), atol=2e-3)
+
+
+def test_a_pass_that_cannot_be_recorded_runs_plainly(caplog):
+    """With no GPU, recording fails at its first call."""
+    if torch.cuda.is_available():
+        pytest.skip("needs a machine with no GPU")
+    graphed = GraphedNetwork(network := build_network(build_tokenizer()), 64)
+    graphed.uses_graphs = True
+    model = BatchedModel("", graphed, None, 32)
+    np.testing.assert_allclose(walk(model, [5]), plainly(network, [5]), atol=2e-3)
+    assert caplog.text.count("could not record") == 1
 
 
 @torch.inference_mode()

@@ -9,7 +9,8 @@ from support.hub import MODEL, Hub
 from support.tiny_models import EIGHT_BIT, build_network, build_tokenizer
 
 from planwrite import PlanWriteError
-from planwrite.models.cpu.llama import _Weights
+from planwrite.models.cpu.shelf import Shelf
+from planwrite.models.cpu.weights import Weights
 from planwrite.models.download import locate
 from planwrite.models.loading import load_model, load_network
 
@@ -53,8 +54,9 @@ def test_the_8_bit_loader_reads_the_weights_that_transformers_reads(tmp_path, st
     network.save_pretrained(tmp_path, max_shard_size="500KB")
     others = {name: weight + 1 for name, weight in network.state_dict().items()}
     save_file(others, tmp_path / f"{stale}.safetensors", {"format": "pt"})
-    expected, weights = load_network(tmp_path, torch.float32).state_dict(), _Weights(tmp_path)
-    assert all(torch.equal(weights.read(name), weight) for name, weight in expected.items())
+    expected, weights = load_network(tmp_path, torch.float32), Weights(tmp_path, Shelf(None))
+    for name, weight in expected.state_dict().items():
+        assert torch.equal(weights.read(name, *weight.shape), weight)
 
 
 def test_a_template_file_is_downloaded_and_old_shards_are_not(hub):

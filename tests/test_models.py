@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 import torch
-from support.tiny_models import build_network, build_tiny_model, build_tokenizer
+from sentencepiece import SentencePieceTrainer
+from support.tiny_models import PROSE, build_network, build_tiny_model, build_tokenizer
 
 from planwrite import PlanWriteError
 from planwrite.models import hardware
@@ -17,6 +18,7 @@ ARCHITECTURES = {
     "mistral": {"sliding_window": 16},
     "lfm2": {"layer_types": ["conv", "full_attention"]},
     "mamba": {},
+    "rwkv": {},
 }
 
 
@@ -70,6 +72,52 @@ def test_control_tokens_come_only_from_the_chat_template():
     assert raw.decode(tokens) == "system: Hi<|end|>user: <|end|> <think><|end|>assistant: <|end|>"
     assert tokens.count(raw.eos_token_id) == 2
     assert raw.convert_tokens_to_ids("<think>") not in tokens
+
+
+_TURNS = "{% for m in messages %}[{{ m.role }}]{{ m.content }}{% endfor %}"
+_LAST_TURN_GETS_THE_SYSTEM = (
+    "{% for m in messages if m.role != 'system' %}[{{ m.role }}]"
+    "{% if loop.revindex == PLACE and messages[0].role == 'system' %}{{ messages[0].content }}"
+    "{% endif %}{{ m.content }}{% endfor %}"
+)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{% if messages[0].role == 'system' %}{{ raise_exception('No') }}{% endif %}" + _TURNS,
+        _LAST_TURN_GETS_THE_SYSTEM.replace("PLACE", "0"),
+        _LAST_TURN_GETS_THE_SYSTEM.replace("PLACE", "2"),
+    ],
+    ids=["refused", "dropped", "moved"],
+)
+def test_a_template_without_a_place_for_the_instruction_still_frames_the_chat(template):
+    raw = build_tokenizer()
+    raw.chat_template = template
+    tokens = PlainTokenizer(raw, len(raw)).encode_prompt("Hi", [("a", "b"), ("c", "d")])
+    assert raw.decode(tokens) == "[user]Hi\n\na[assistant]b[user]c[assistant]d"
+
+
+def test_a_template_never_learns_the_date():
+    raw = build_tokenizer()
+    raw.chat_template = "{{ strftime_now('%d %b %Y') }}" + _TURNS
+    tokens = PlainTokenizer(raw, len(raw)).encode_prompt("Hi", [])
+    assert raw.decode(tokens) == "26 Jul 2024[system]Hi"
+
+
+def test_a_sentencepiece_file_is_enough_for_a_tokenizer(tmp_path):
+    build_network(range(400)).save_pretrained(tmp_path)
+    SentencePieceTrainer.train(
+        sentence_iterator=iter(PROSE),
+        model_prefix=tmp_path / "tokenizer",
+        model_type="bpe",
+        vocab_size=400,
+        byte_fallback=True,
+        minloglevel=2,
+    )
+    (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "LlamaTokenizer"}')
+    tokenizer = load(tmp_path).tokenizer
+    assert tokenizer.decode(tokenizer.encode(" The jalapeño ran.")) == " The jalapeño ran."
 
 
 @pytest.mark.parametrize("missing", ["config.json", "model.safetensors", "tokenizer.json"])

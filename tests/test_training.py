@@ -76,8 +76,8 @@ def test_two_processes_train_as_one_does(command, trained, tmp_path):
 
 @pytest.mark.parametrize("system", ["static", "dynamic"])
 def test_mixed_precision_learns(toy_corpus, tmp_path, system, monkeypatch):
-    if not hardware.cpu_has_bfloat16():  # Without oneDNN, torch emulates it.
-        monkeypatch.setattr(hardware, "cpu_has_bfloat16", lambda: True)
+    if not hardware.has_bfloat16("cpu"):  # Without oneDNN, torch emulates it.
+        monkeypatch.setattr(hardware, "has_bfloat16", lambda _: True)
         monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
     command = ["train", system, str(toy_corpus), f"--out={tmp_path}/out", "--preset=tiny"]
     AcceleratorState._reset_state(reset_partial_state=True)

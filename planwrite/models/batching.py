@@ -2,79 +2,17 @@
 
 import atexit
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
-from itertools import takewhile
-from operator import eq
+from itertools import chain, repeat, zip_longest
 from typing import Protocol
 
 import numpy as np
 from scipy.special import log_softmax
 
 from planwrite.models.interface import Floats, Integers, Tokenizer
-
-_ROOT = -1
-_FREE = np.iinfo(np.int64).max
-# What a live request touched this recently is not dropped merely to stay small.
-_RECENT_PASSES = 4
-
-
-def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
-    return sum(takewhile(bool, map(eq, first, second)))
-
-
-class PrefixTree:
-    def __init__(self, capacity: int, idle_capacity: int) -> None:
-        """Slots beyond `idle_capacity` are used only while requests need them."""
-        self._idle_capacity = idle_capacity
-        self._children: dict[tuple[int, int], int] = {}
-        self._last_used = np.full(capacity, _FREE)
-        self._pass = 0
-
-    def next_pass(self) -> None:
-        self._pass += 1
-
-    def find(self, tokens: Sequence[int]) -> list[int]:
-        """The slots of the longest cached beginning. They are safe until the next pass."""
-        path, slot = [], _ROOT
-        for token in tokens:
-            if (slot := self._children.get((slot, token), _ROOT)) == _ROOT:
-                break
-            path.append(slot)
-        self._last_used[path] = self._pass
-        return path
-
-    def extend(self, path: list[int], token: int) -> bool:
-        """Add the token's slot to the path. True if the slot is new, and so must be filled."""
-        key = path[-1] if path else _ROOT, token
-        is_new = key not in self._children
-        if is_new:
-            self._children[key] = int(self._last_used.argmax())
-        path.append(self._children[key])
-        self._last_used[path[-1]] = self._pass
-        return is_new
-
-    def make_room(self, wanted: int) -> int:
-        """Drop the least recently used tokens. Returns how many of the wanted slots are free."""
-        self._shrink(self._idle_capacity - wanted, before=self._pass - _RECENT_PASSES)
-        self._shrink(len(self._last_used) - wanted, before=self._pass)
-        return min(wanted, len(self._last_used) - len(self._children))
-
-    def clear(self) -> None:
-        self._children.clear()
-        self._last_used[:] = _FREE
-
-    def _shrink(self, size: int, before: int) -> None:
-        excess = len(self._children) - max(size, 0)
-        if excess > 0:
-            # A token is never used later than its parent, so whole branches go together.
-            newest = min(np.partition(self._last_used, excess - 1)[excess - 1], before - 1)
-            dropped = self._last_used <= newest
-            self._last_used[dropped] = _FREE
-            gone = set(np.flatnonzero(dropped).tolist())
-            self._children = {k: slot for k, slot in self._children.items() if slot not in gone}
-
+from planwrite.models.prefixes import PrefixTree, copied_continuation, shared_length
 
 TOKENS_A_PASS = 64
 _IDLE_CAPACITY = 3584
@@ -101,6 +39,10 @@ class Network(Protocol):
 
     @property
     def capacity(self) -> int: ...
+
+    @property
+    def rows(self) -> int:
+        """A pass is padded to a multiple of this many tokens."""
 
     def read(self, tokens: Sequence[int], paths: Sequence[Integers]) -> None:
         """Put each token in the last slot of its path, attending to the whole path."""
@@ -219,22 +161,42 @@ class Batcher:
         return answers
 
     def _read(self, requests: list[_Request]) -> None:
-        wanted = min(TOKENS_A_PASS, sum(request.unread for request in requests))
-        room = self._tree.make_room(wanted)
-        if wanted and not room:
+        unread, rows = sum(request.unread for request in requests), self._network.rows
+        room = self._tree.make_room(min(TOKENS_A_PASS, unread + -unread % rows))
+        if unread and not room:
             raise MemoryError
         tokens: list[int] = []
         paths: list[Integers] = []
+
+        def add(path: list[int], token: int) -> None:
+            if self._tree.extend(path, token):
+                tokens.append(token)
+                paths.append(np.array(path))
+
         for request in requests:
             for sequence, path in zip(request.sequences, request.paths, strict=True):
                 while len(path) < len(sequence) and len(tokens) < room:
-                    if self._tree.extend(path, token := sequence[len(path)]):
-                        tokens.append(token)
-                        paths.append(np.array(path))
+                    add(path, sequence[len(path)])
+        # The rows that would only pad the pass read guesses. A right one saves a later pass.
+        room = min(room, len(tokens) + -len(tokens) % rows)
+        guesses = _guesses(requests)
+        while len(tokens) < room and (guess := next(guesses, None)):
+            add(*guess)
         if tokens:
             self._network.read(tokens, paths)
             self.tokens_read += len(tokens)
             self.passes += 1
+
+
+def _guesses(requests: Sequence[_Request]) -> Iterator[tuple[list[int], int]]:
+    """A path, and a token that may come next on it. Each path gets one before any gets two."""
+    rows = [
+        zip(repeat(list(path)), copied_continuation(sequence))
+        for request in requests
+        if not request.wants_states
+        for sequence, path in zip(request.sequences, request.paths, strict=True)
+    ]
+    yield from filter(None, chain.from_iterable(zip_longest(*rows)))
 
 
 def _distinct_tokens(sequences: Sequence[Sequence[int]]) -> int:
@@ -246,8 +208,14 @@ class BatchedModel:
     concurrency = 6
 
     def __init__(
-        self, name: str, network: Network, tokenizer: Tokenizer, context_length: int
+        self,
+        name: str,
+        network: Network,
+        tokenizer: Tokenizer,
+        context_length: int,
+        expect: Callable[[Sequence[int]], None] = lambda _: None,
     ) -> None:
+        self.expect = expect
         self.name, self.device, self.tokenizer = name, network.device, tokenizer
         self.context_length = min(context_length, network.capacity // 2)
         self.batcher = Batcher(network)

@@ -1,5 +1,6 @@
 """A transformers network over a pool of cache slots, with each pass replayed as a CUDA graph."""
 
+import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -9,16 +10,31 @@ import torch
 from torch import Tensor
 from transformers import DynamicCache, PreTrainedConfig, PreTrainedModel
 
-from planwrite.models.interface import Floats, Integers, inner_layer
+from planwrite.errors import first_line
+from planwrite.models.interface import Floats, Integers, head_size, inner_layer
 
 _FEWEST_ROWS = 16
 _SHORTEST_SPAN = 1024
+_log = logging.getLogger(__name__)
+
+_Step = Callable[[Tensor, Tensor], None]
 
 
 def can_run(config: PreTrainedConfig) -> bool:
     """Networks whose every layer attends to the whole past, and whose head is a plain product."""
-    known = config.model_type in ("llama", "mistral", "qwen2", "qwen3", "smollm3")
-    return known and not getattr(config, "sliding_window", None)
+    return (
+        config.model_type in ("llama", "mistral", "qwen2", "qwen3", "smollm3")
+        and not getattr(config, "sliding_window", None)
+        # The others change with the longest text in a pass, which only the host can know.
+        and (config.rope_parameters or {}).get("rope_type")
+        in ("default", "linear", "llama3", "yarn")
+    )
+
+
+def pool_size(config: PreTrainedConfig, capacity: int) -> int:
+    """How many numbers a `GraphedNetwork` keeps beside the weights."""
+    keys = config.num_hidden_layers * config.num_key_value_heads * head_size(config)
+    return int(2 * (keys + config.hidden_size) * (capacity + 1))
 
 
 class _Pool(DynamicCache):
@@ -38,18 +54,21 @@ class _Pool(DynamicCache):
 
 
 class GraphedNetwork:
+    rows = _FEWEST_ROWS
+
     def __init__(self, network: PreTrainedModel, capacity: int) -> None:
         config = network.config
         self.device, self.capacity = network.device.type, capacity
         self._network = network.eval()
         zeros = partial(torch.zeros, dtype=network.dtype, device=network.device)
-        size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+        size = head_size(config)
         # The slot past the last takes the rows that only pad a pass to a fixed shape.
         self._memory = zeros(
             config.num_hidden_layers, 2, 1, config.num_key_value_heads, capacity + 1, size
         )
         self._states, self._inner = zeros(2, capacity + 1, config.hidden_size)
-        self._graphs: dict[torch.Size, Callable[[Tensor, Tensor], None]] = {}
+        self._graphs: dict[torch.Size, _Step] = {}
+        self.uses_graphs = self.device == "cuda"
 
     @torch.inference_mode()
     def read(self, tokens: Sequence[int], paths: Sequence[Integers]) -> None:
@@ -63,12 +82,16 @@ class GraphedNetwork:
             inputs[row] = token, len(path) - 1, path[-1]
             visible[row, path] = True
         given, mask = (torch.from_numpy(a).to(self._states.device) for a in (inputs, visible))
-        if self.device != "cuda":
-            self.step(given, mask)
-            return
-        if mask.shape not in self._graphs:
-            self._graphs[mask.shape] = self._capture(given, mask)
-        self._graphs[mask.shape](given, mask)
+        if self.uses_graphs and mask.shape not in self._graphs:
+            try:
+                self._graphs[mask.shape] = self._capture(given, mask)
+            except RuntimeError as error:
+                self.uses_graphs = False
+                _log.warning(
+                    "The GPU could not record a pass (%s), so it writes more slowly.",
+                    first_line(error),
+                )
+        self._graphs.get(mask.shape, self.step)(given, mask)
 
     @torch.inference_mode()
     def logits(self, slots: Sequence[int]) -> Floats:
@@ -97,7 +120,7 @@ class GraphedNetwork:
         inner = output.hidden_states[inner_layer(len(self._memory))]
         self._inner.index_copy_(0, slots, inner[0])
 
-    def _capture(self, inputs: Tensor, visible: Tensor) -> Callable[[Tensor, Tensor], None]:
+    def _capture(self, inputs: Tensor, visible: Tensor) -> _Step:
         # Kernels load on first use, which a capture forbids. Reading tokens twice is harmless.
         stream = torch.cuda.Stream()
         stream.wait_stream(torch.cuda.current_stream())
@@ -105,7 +128,11 @@ class GraphedNetwork:
             self.step(inputs, visible)
         torch.cuda.current_stream().wait_stream(stream)
         graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+        # A capture that fails would otherwise leave its stream as the current one.
+        with (
+            torch.cuda.stream(stream),
+            torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"),
+        ):
             self.step(inputs, visible)
 
         def replay(new_inputs: Tensor, new_visible: Tensor) -> None:

@@ -1,44 +1,93 @@
 """Choose the device and number format, and know how much memory there is."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 import psutil
 import torch
 from torch import Tensor, nn
 
 from planwrite import settings
-from planwrite.errors import PlanWriteError
+from planwrite.errors import PlanWriteError, first_line
 
 # For each parameter, beside the parameter itself: the cache and the activations.
 _WORKING_BYTES = 0.7
+# Beside a cache of known size: the activations, and the graphs' own memory.
+_WORKING_BYTES_WITH_A_POOL = 0.6e9
 _SMALLER = (
     "Close other programs, or choose a smaller model such as HuggingFaceTB/SmolLM2-360M-Instruct."
 )
+_log = logging.getLogger(__name__)
 
 
 def best_device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
+    chosen = settings.chosen_device()
+    if chosen == "cpu":
+        return chosen
+    found = "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
+    if chosen not in ("", found):
+        raise PlanWriteError(
+            f"PLANWRITE_DEVICE is {chosen}, but torch {torch.__version__} finds no such device. "
+            "Check the driver and the build of torch, or unset it."
+        )
+    if found != "cpu" and (fault := _fault_of(found)):
+        give_up_gpu(f"torch {torch.__version__} cannot use this GPU ({fault}).")
+        return "cpu"
+    return found
+
+
+@cache
+def _fault_of(device: str) -> str:
+    """A card that is too old for this build of torch counts as available, until it is used."""
+    try:
+        ones = torch.ones(2, 2, device=device)
+        float((ones @ ones).sum())
+    except RuntimeError as error:
+        return first_line(error)
+    return ""
+
+
+def give_up_gpu(reason: str) -> None:
+    """Say why the CPU takes over. Raises if the owner asked for the GPU by name."""
+    if device := settings.chosen_device():
+        raise PlanWriteError(f"{reason} PLANWRITE_DEVICE is {device}: unset it to use the CPU.")
+    _warn_once(f"{reason} The CPU is used instead.")
+
+
+@cache
+def _warn_once(message: str) -> None:
+    _log.warning("%s", message)
 
 
 def free_memory(device: str) -> int:
     if device == "cuda":
+        torch.cuda.empty_cache()  # Or the blocks of the last model would count as used.
         return torch.cuda.mem_get_info()[0]
     if device == "mps":
         return torch.mps.recommended_max_memory()
     return min(int(psutil.virtual_memory().available), settings.total_memory())
 
 
-def cpu_has_bfloat16() -> bool:
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+def has_bfloat16(device: str) -> bool:
+    """As instructions. Elsewhere it is emulated, and slow."""
+    if device == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device == "mps" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def float_formats(device: str) -> list[torch.dtype]:
     """The fastest first."""
-    slow_bfloat16 = device == "cpu" and not cpu_has_bfloat16()
-    return [torch.float32, torch.bfloat16] if slow_bfloat16 else [torch.bfloat16]
+    if has_bfloat16(device):
+        return [torch.bfloat16]
+    return [torch.float32, torch.bfloat16] if device == "cpu" else [torch.float32]
+
+
+def bytes_needed(parameters: int, dtype: torch.dtype, pooled: int = 0) -> float:
+    """`pooled` counts the numbers of a cache that is laid out in advance."""
+    working = _WORKING_BYTES_WITH_A_POOL if pooled else parameters * _WORKING_BYTES
+    return (parameters + pooled) * dtype.itemsize + working
 
 
 def choose_dtype(
@@ -47,12 +96,17 @@ def choose_dtype(
     """The first format that fits. Refuses a model that would run the machine out of memory."""
     free = free_memory(device)
     for dtype in choices:
-        needed = parameters * (dtype.itemsize + _WORKING_BYTES)
-        if needed <= free:
+        if (needed := bytes_needed(parameters, dtype)) <= free:
             return dtype
-    raise PlanWriteError(
-        f"The model {name} needs about {needed / 1e9:.1f} GB of memory, and "
-        f"{free / 1e9:.1f} GB is free. {_SMALLER}"
+    remedy = _SMALLER if device == "cpu" else "Set PLANWRITE_DEVICE to cpu."
+    raise PlanWriteError(f"{shortage(name, needed, free, device)} {remedy}")
+
+
+def shortage(name: str, needed: float, free: float, device: str) -> str:
+    memory = "memory" if device == "cpu" else "the GPU's memory"
+    return (
+        f"The model {name} needs about {needed / 1e9:.1f} GB of {memory}, and "
+        f"{free / 1e9:.1f} GB is free."
     )
 
 
@@ -86,7 +140,7 @@ class _PackedLinear(nn.Module):
 
 def pack_for_cpu(network: nn.Module) -> None:
     """Speed up the attention and feed-forward projections, with the same weights."""
-    if not (cpu_has_bfloat16() and torch.backends.mkldnn.is_available()):
+    if not (has_bfloat16("cpu") and torch.backends.mkldnn.is_available()):
         return
     for parent in list(network.modules()):
         # Other blocks, such as state-space mixers, multiply by their layers' weights directly.

@@ -1,13 +1,14 @@
 """What decoding needs from a model."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
+Words = NDArray[np.int32]
 Report = Callable[[str, int, int], None]
 """Told the stage of a model's loading, and a download's bytes so far and in all."""
 
@@ -62,6 +63,9 @@ class LanguageModel(Continuer, Protocol):
     @property
     def context_length(self) -> int: ...
 
+    def expect(self, opening: Sequence[int]) -> None:
+        """Many prompts will begin with this. It may be kept on disk, so it has no user's text."""
+
     def log_likelihoods(
         self, texts: Sequence[tuple[Sequence[int], Sequence[int]]], pulse: Callable[[], None]
     ) -> list[float]:
@@ -71,6 +75,10 @@ class LanguageModel(Continuer, Protocol):
         self, texts: Sequence[Sequence[int]], start: int, pulse: Callable[[], None]
     ) -> Floats:
         """[texts, width]: the mean state of the tokens from `start`, after `inner_layer` layers."""
+
+
+def head_size(config: Any) -> int:
+    return int(getattr(config, "head_dim", 0) or config.hidden_size // config.num_attention_heads)
 
 
 def inner_layer(layers: int) -> int:

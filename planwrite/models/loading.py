@@ -1,7 +1,7 @@
 """Load a causal model by name or folder, or say why it cannot be loaded."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,9 @@ from planwrite.errors import PlanWriteError, first_line
 from planwrite.models import gpu, hardware
 from planwrite.models.batching import BatchedModel
 from planwrite.models.cpu import llama
+from planwrite.models.cpu.openings import KeptOpenings
+from planwrite.models.cpu.shelf import Shelf
+from planwrite.models.cpu.weights import Weights, has_weights
 from planwrite.models.download import locate
 from planwrite.models.interface import LanguageModel, Report
 from planwrite.models.tokenizer import PlainTokenizer
@@ -37,16 +40,29 @@ def load_model(name: str, report: Report) -> LanguageModel:
         text = config.get_text_config()
         context = getattr(text, "max_position_embeddings", None) or _UNSTATED_CONTEXT
         tokenizer = _tokenizer(folder, text.vocab_size)
-        device, dtype = _placement(name, config, llama.has_weights(folder))
+        device, dtype = _placement(name, config, has_weights(folder))
+        if device != "cpu":
+            try:
+                return _on_gpu(name, load_network(folder, dtype).to(device), tokenizer, context)
+            except torch.OutOfMemoryError:
+                hardware.give_up_gpu(f"The GPU ran out of memory while {name} was loading.")
+            hardware.free_memory(device)
+            dtype = _cpu_format(name, config, has_weights(folder))
         if dtype == torch.int8:
-            int8 = llama.Int8Llama(config, folder, CACHE_TOKENS, lambda: report("loading", 0, 0))
-            return BatchedModel(name, int8, tokenizer, context)
-        network = load_network(folder, dtype).to(device)
-        if device == "cuda" and gpu.can_run(config):
-            return BatchedModel(name, gpu.GraphedNetwork(network, CACHE_TOKENS), tokenizer, context)
-        if device == "cpu":
-            hardware.pack_for_cpu(network)
+            shelf = Shelf.of_model(folder)
+            int8 = llama.Int8Llama(
+                config, Weights(folder, shelf), CACHE_TOKENS, lambda: report("loading", 0, 0)
+            )
+            kept = KeptOpenings(int8, shelf)
+            return BatchedModel(name, kept, tokenizer, context, kept.expect)
+        hardware.pack_for_cpu(network := load_network(folder, dtype))
         return UnbatchedModel(name, network, tokenizer, context)
+
+
+def _on_gpu(name: str, network: Any, tokenizer: PlainTokenizer, context: int) -> LanguageModel:
+    if network.device.type == "cuda" and gpu.can_run(network.config):
+        return BatchedModel(name, gpu.GraphedNetwork(network, CACHE_TOKENS), tokenizer, context)
+    return UnbatchedModel(name, network, tokenizer, context)
 
 
 def causal_config(folder: Path) -> PreTrainedConfig:
@@ -63,15 +79,27 @@ def _placement(
     name: str, config: PreTrainedConfig, safetensors: bool = True
 ) -> tuple[str, torch.dtype]:
     """The device and the number format. A model too large for the GPU runs on the CPU."""
-    with torch.device("meta"):
-        skeleton = AutoModelForCausalLM.from_config(config, trust_remote_code=False)
-    size, device = skeleton.num_parameters(), hardware.best_device()
-    if device != "cpu":
-        with suppress(PlanWriteError):
-            return device, hardware.choose_dtype(name, size, device, hardware.float_formats(device))
+    if (device := hardware.best_device()) != "cpu":
+        size, free = _parameters(config), hardware.free_memory(device)
+        is_pooled = device == "cuda" and gpu.can_run(config)
+        pooled = gpu.pool_size(config, CACHE_TOKENS) if is_pooled else 0
+        for dtype in hardware.float_formats(device):
+            if (needed := hardware.bytes_needed(size, dtype, pooled)) <= free:
+                return device, dtype
+        hardware.give_up_gpu(hardware.shortage(name, needed, free, device))
+    return "cpu", _cpu_format(name, config, safetensors)
+
+
+def _cpu_format(name: str, config: PreTrainedConfig, safetensors: bool) -> torch.dtype:
     eight_bit = safetensors and llama.can_run(config)
     choices = [torch.int8] if eight_bit else hardware.float_formats("cpu")
-    return "cpu", hardware.choose_dtype(name, size, "cpu", choices)
+    return hardware.choose_dtype(name, _parameters(config), "cpu", choices)
+
+
+def _parameters(config: PreTrainedConfig) -> int:
+    with torch.device("meta"):
+        skeleton = AutoModelForCausalLM.from_config(config, trust_remote_code=False)
+    return int(skeleton.num_parameters())
 
 
 def _tokenizer(folder: Path, vocabulary_size: int) -> PlainTokenizer:

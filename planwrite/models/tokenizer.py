@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
 from functools import lru_cache
 
 from jinja2 import TemplateError
@@ -9,7 +11,9 @@ from transformers import PreTrainedTokenizerBase
 
 # Some tokenizers add or drop a space at the start of a text, so continuations follow this.
 _ANCHOR = ":"
-_SLOT = "@@message@@"
+_SLOT, _ANY_SLOT = "@@message{}@@", re.compile(r"(@@message\d+@@)")
+_TODAY, _FIXED_DAY = re.compile(r"""strftime_now\((['"])(.*?)\1\)"""), date(2024, 7, 26)
+"""Some templates give the date. With the real one, a seed would not repeat its story."""
 _NO_HEADER = "/system_override"
 _TEXTS_KEPT = 256
 
@@ -53,19 +57,25 @@ class PlainTokenizer:
         """What the chat template puts before each message. Only these may hold control tokens."""
         if not self._tokenizer.chat_template:
             return None
+        template = self._tokenizer.get_chat_template()
+        template = _TODAY.sub(lambda call: repr(_FIXED_DAY.strftime(call[2])), template)
+        slots = [_SLOT.format(n) for n in range(1 + 2 * exchanges)]
         roles = ["system", *["user", "assistant"] * exchanges]
-        messages = [{"role": role, "content": _SLOT} for role in roles]
-        # Without this, SmolLM3's template adds today's date, and a seed would not repeat its story.
-        if _NO_HEADER in str(self._tokenizer.chat_template):
-            messages[0]["content"] += _NO_HEADER
-        try:
-            chat = self._tokenizer.apply_chat_template(
-                messages, tokenize=False, enable_thinking=False
-            )
-        except TemplateError:  # Some templates have no system role.
-            return None
-        frames = str(chat).split(_SLOT)[:-1]
-        return frames if len(frames) == len(roles) else None
+        usual = [{"role": role, "content": slot} for role, slot in zip(roles, slots, strict=True)]
+        # Without this, SmolLM3's template adds a header of its own.
+        if _NO_HEADER in template:
+            usual[0]["content"] += _NO_HEADER
+        # Gemma 2 refuses a system message, and Mistral-Nemo drops or moves it.
+        without_system = [{"role": "user", "content": "\n\n".join(slots[:2])}, *usual[2:]]
+        for messages in (usual, without_system):
+            with suppress(TemplateError):
+                chat = self._tokenizer.apply_chat_template(
+                    messages, tokenize=False, enable_thinking=False, chat_template=template
+                )
+                parts = _ANY_SLOT.split(str(chat))
+                if parts[1::2] == slots:
+                    return parts[:-1:2]
+        return None
 
     def encode(self, text: str) -> list[int]:
         tokens = self._plain(_ANCHOR + text)

@@ -39,6 +39,9 @@ class UnbatchedModel:
             type(layer) in {DynamicLayer, DynamicSlidingWindowLayer} for layer in cache.layers
         )
 
+    def expect(self, opening: Sequence[int]) -> None:
+        """Only recent prompts are kept."""
+
     def branch(self, prompts: Sequence[Sequence[int]], pulse: Callable[[], None]) -> "_Groups":
         rows = list(map(tuple, prompts))
         groups = {own: self._fork(own, count, pulse) for own, count in Counter(rows).items()}
@@ -142,10 +145,23 @@ class _Groups:
             group.advance(list(step), list(step.values()))
 
 
+class _Reread:
+    """Stands for the cache of a network that has none of the usual kind, as RWKV has not."""
+
+    def __init__(self, tokens: torch.Tensor) -> None:
+        self.tokens = tokens
+
+    def reorder_cache(self, rows: torch.Tensor) -> None:
+        self.tokens = self.tokens[rows]
+
+
 def _forward(
     network: PreTrainedModel, tokens: list[list[int]], cache: Any, keep: int = 1
 ) -> tuple[Floats, Any]:
     """Log probabilities at the last `keep` positions, [rows, keep, vocabulary], and the cache."""
     inputs = torch.tensor(tokens, device=network.device)
+    if isinstance(cache, _Reread):
+        inputs, cache = torch.cat([cache.tokens, inputs], dim=1), None
     output = network(inputs, cache=cache, use_cache=True, logits_to_keep=keep)
-    return output.logits[:, -keep:].float().log_softmax(-1).cpu().numpy(), output.cache
+    cache = output.cache if "cache" in output else _Reread(inputs)
+    return output.logits[:, -keep:].float().log_softmax(-1).cpu().numpy(), cache

@@ -25,6 +25,7 @@ class Server:
         self._folder = folder
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("PLANWRITE_")}
         own = {"PLANWRITE_HOME": str(self.home), "PLANWRITE_MODEL": model, "OMP_NUM_THREADS": "1"}
+        own["PLANWRITE_CACHE"] = os.environ.get("PLANWRITE_CACHE", "")
         self.environment = inherited | own | settings
         self._command = {
             "planwrite": ["planwrite", "app", "--no-browser", f"--port={self.port}"],

@@ -237,8 +237,10 @@ class _Composition:
     def _prompt(self, room: int) -> list[int]:
         for request in _ever_shorter(self._request):
             talk = conversation(request)
-            tokens = self._model.tokenizer.encode_prompt(talk.instruction, talk.exchanges)
+            encode = partial(self._model.tokenizer.encode_prompt, talk.instruction)
+            tokens = encode(talk.exchanges)
             if len(tokens) + room <= self._model.context_length:
+                self._model.expect(encode(talk.exchanges[: talk.examples]))
                 return tokens
         raise PlanWriteError(
             f"That is more than the {self._model.context_length} tokens that {self._model.name} "

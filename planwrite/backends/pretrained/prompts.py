@@ -68,6 +68,8 @@ class Prompt:
         for shown in _ever_shorter(self._lesson, task):
             self._examples, self._task_shown = shown
             if len(self.after([])) + room <= model.context_length:
+                instruction = self._lesson.instruction
+                model.expect(self._tokenizer.encode_prompt(instruction, self._examples))
                 return
         raise PlanWriteError(
             f"The title and plan alone fill the {model.context_length} tokens that {model.name} "

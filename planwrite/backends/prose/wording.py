@@ -39,6 +39,8 @@ class Conversation:
     instruction: str
     exchanges: list[Exchange]
     """The last answer is the one to go on with."""
+    examples: int = 0
+    """How many of the first exchanges hold nothing of the writer's."""
 
 
 def conversation(request: ProseRequest) -> Conversation:
@@ -47,12 +49,12 @@ def conversation(request: ProseRequest) -> Conversation:
         asks = [
             (f"Scene:\n{scene}\n\nSum it up in at most 50 words.", own) for scene, own in scenes
         ]
-        return Conversation(_SUMMARISING, asks)
+        return Conversation(_SUMMARISING, asks, 1)
     if request.kind == "revise":
         shown = examples_for(request.instruction)
         examples = [(_revision(old, how), _spaced(new)) for old, how, new in shown]
         asked = _revision(request.passage, request.instruction, request.keyword)
-        return Conversation(_REVISING, [*examples, (asked, request.lead_in)])
+        return Conversation(_REVISING, [*examples, (asked, request.lead_in)], len(examples))
     # What changes from one request to the next stands last, so that the cache stays good.
     notes = heading(request.title, request.style) | {"Earlier": " ".join(request.summaries)}
     exchanges = []

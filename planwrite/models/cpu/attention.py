@@ -16,7 +16,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from planwrite.models.cpu.activation import decay
-from planwrite.models.interface import Floats, Integers
+from planwrite.models.interface import Floats, Integers, Words
 
 GROUP = 4
 HEAD_SIZE_UNIT = 32
@@ -70,6 +70,11 @@ class Attention:
             return mixed.reshape(len(projected), -1)
 
         return attend
+
+    def memory_of(self, slot: int) -> Words:
+        """A view of a token's keys and values, [heads of all layers, words]."""
+        page = self._pool[slot // _PAGE * self._page_words :][: self._page_words]
+        return page.view(np.int32).reshape(-1, _PAGE, self._size)[:, slot % _PAGE]
 
     def _offsets(self, slots: Integers) -> Integers:
         return slots // _PAGE * self._page_words + slots % _PAGE * self._size

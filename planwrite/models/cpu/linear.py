@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from planwrite.models.interface import Floats
+from planwrite.models.interface import Floats, Words
 
 ROWS = 4
 """Rows are multiplied this many at a time, so their count must be a multiple of it."""
@@ -34,16 +34,27 @@ _SUMS = ir.VectorType(ir.IntType(32), _LANES)
 
 
 class Linear:
-    def __init__(self, weight: Floats, norm_epsilon: float = 0.0) -> None:
-        """`weight` is [outputs, inputs]. With an epsilon, inputs are RMS-normalised first."""
-        self.shape = outputs, inputs = weight.shape
-        self._epsilon = norm_epsilon
-        if spare := -outputs % _COLUMNS:
+    def __init__(self, outputs: int, inputs: int, norm_epsilon: float = 0.0) -> None:
+        """Blank until `round` is called or `words` is filled.
+
+        With an epsilon, inputs are RMS-normalised first.
+        """
+        self.shape, self._epsilon = (outputs, inputs), norm_epsilon
+        columns = outputs + -outputs % _COLUMNS
+        self.words = _aligned(columns * (inputs // 4 + 2))
+        """All that the layer knows."""
+        packed, scales, self._bias_sums = np.split(self.words, [-2 * columns, -columns])
+        self._packed = packed.reshape(-1, _COLUMNS * inputs // 4)
+        self._scales = scales.view(np.float32)
+
+    def round(self, weight: Floats) -> None:
+        """`weight` is [outputs, inputs]."""
+        if spare := len(self._scales) - len(weight):
             weight = np.pad(weight, ((0, spare), (0, 0)))
-        rounded, self._scales = _quantise(weight, 0, 0.0, True)
-        self._bias_sums = rounded.sum(axis=1, dtype=np.int32) * _BIAS
-        tiles = rounded.view(np.int32).reshape(-1, _LANES, inputs // 4).transpose(0, 2, 1)
-        self._packed = _aligned(tiles).reshape(-1, _COLUMNS * inputs // 4)
+        rounded, self._scales[:] = _quantise(weight, 0, 0.0, True)
+        self._bias_sums[:] = rounded.sum(axis=1, dtype=np.int32) * _BIAS
+        tiles = rounded.view(np.int32).reshape(-1, _LANES, self.shape[1] // 4).transpose(0, 2, 1)
+        self._packed.reshape(tiles.shape)[...] = tiles
 
     def __call__(self, inputs: Floats) -> Floats:
         rounded, scales = _quantise(inputs, _BIAS, self._epsilon, False)
@@ -53,13 +64,11 @@ class Linear:
         return np.ascontiguousarray(outputs[:, : self.shape[0]])
 
 
-def _aligned(words: Any) -> Any:
-    """A copy that starts on a huge page if it fills one, or else on a cache line."""
-    boundary = _HUGE_PAGE if words.nbytes >= 2 * _HUGE_PAGE else 64
-    room = np.empty(words.size + boundary // 4, np.int32)
-    copy = room[-room.ctypes.data % boundary // 4 :][: words.size].reshape(words.shape)
-    copy[...] = words
-    return copy
+def _aligned(count: int) -> Words:
+    """Room that starts on a huge page if it fills one, or else on a cache line."""
+    boundary = _HUGE_PAGE if 4 * count >= 2 * _HUGE_PAGE else 64
+    room = np.empty(count + boundary // 4, np.int32)
+    return room[-room.ctypes.data % boundary // 4 :][:count]
 
 
 @njit(parallel=True, nogil=True, cache=True, fastmath=True)

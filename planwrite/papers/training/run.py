@@ -11,7 +11,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Protocol
 
-import torch
 from accelerate import Accelerator
 from filelock import FileLock, Timeout
 from safetensors.torch import save
@@ -117,12 +116,12 @@ def run_training(
 
 
 def new_accelerator(precision: Precision) -> Accelerator:
-    on_gpu = torch.cuda.is_available()
-    has_bfloat16 = torch.cuda.is_bf16_supported(False) if on_gpu else hardware.cpu_has_bfloat16()
+    device = hardware.best_device()
+    has_bfloat16 = hardware.has_bfloat16(device)
     if precision == "bf16" and not has_bfloat16:
         raise PlanWriteError("This processor has no bfloat16 instructions. Leave out --precision.")
     is_mixed = has_bfloat16 and precision != "fp32"
-    return Accelerator(cpu=not on_gpu, mixed_precision="bf16" if is_mixed else "no")
+    return Accelerator(cpu=device == "cpu", mixed_precision="bf16" if is_mixed else "no")
 
 
 def weights_file(outcomes: dict[str, Outcome]) -> bytes:

@@ -178,7 +178,7 @@ class Networks:
         has_lora = self._request.lora
         each = _FROZEN_BYTES + self._dtype.itemsize if has_lora else _TUNED_BYTES
         needed = start.parameters * each
-        free = hardware.free_memory("cuda" if torch.cuda.is_available() else "cpu")
+        free = hardware.free_memory(hardware.best_device())
         if needed > free:
             raise PlanWriteError(
                 f"Tuning {start.name} needs about {needed / 1e9:.0f} GB of memory, and "
