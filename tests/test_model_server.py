@@ -15,7 +15,9 @@ from planwrite.drafts.actions import OnField
 from planwrite.drafts.starting import new_draft
 from planwrite.generation.unattended import write_whole
 from planwrite.models.download import locate
-from planwrite.models.server_client import Chat, ModelServer, ReplyHabits
+from planwrite.models.server_client import ModelServer
+from planwrite.models.server_replies import ReplyHabits
+from planwrite.models.server_requests import Chat
 from planwrite.story import Beat, Place, Sampling
 from planwrite.text.forms import find_keyword
 from planwrite.text.sentences import is_whole
@@ -249,7 +251,7 @@ def test_a_busy_server_and_a_refused_option_are_tried_again(scripted, caplog):
         ("slow", "did not finish within 1 seconds"),
         ("cut", "did not give a whole chat reply"),
         (401, "refused access"),
-        (404, "has no model 'big'"),
+        (404, "Check that PLANWRITE_SERVER_URL ends"),
         (429, "quota"),
         (500, r"failed \(bad key …\)"),
         (503, r"still starting \(bad key …\)"),

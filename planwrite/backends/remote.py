@@ -1,6 +1,7 @@
 """Draft and judge on a model server, whose next-token scores are out of reach."""
 
 import json
+import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -49,6 +50,7 @@ _ROUNDS_FOR_PROSE = 4
 _WORDS_BEFORE_A_FORCED_KEYWORD = (8, 4, 0, 0)
 # A missed keyword still leaves a sentence to show. With none, the story would stop.
 _ROUNDS_FOR_ANY_SENTENCE = 6
+_log = logging.getLogger(__name__)
 
 
 def describe(name: str) -> Backend | None:
@@ -83,19 +85,28 @@ class RemoteCoWriter(ImaginingCoWriter):
     def leanings(
         self, title: str, stories: tuple[str, str], questions: Sequence[str], progress: Progress
     ) -> list[float | None]:
-        from planwrite.models.server_client import Chat
+        from planwrite.models.server_errors import ServerError
+        from planwrite.models.server_requests import Chat
 
         material = judging.pair_material(title, stories)
         asks = (f"{question} Reply with one word: A, B or Equal." for question in questions)
         chats = [Chat(_messages(material, ask, _JUDGE), 0, 0) for ask in asks]
-        self._server.ask(chats, lambda reply: len(reply) > _LONGEST_MARK, lambda: progress(""))
+        # Each round finishes a reply or fails, so a slow server gets through them all.
+        while due := [chat for chat in chats if not chat.is_finished]:
+            try:
+                self._server.ask(due, lambda text: len(text) > _LONGEST_MARK, lambda: progress(""))
+            except ServerError as error:
+                if len(due) == len(chats):
+                    raise
+                _log.warning("Some questions have no answer. %s", error)
+                break
         sides = (_SIDE.match(chat.reply) for chat in chats)
         return [_LEANINGS[side[1].lower()] if side else None for side in sides]
 
     def _ask_for_prose(
         self, request: ProseRequest, count: int, sampling: Sampling, number: int, progress: Progress
     ) -> list[str]:
-        from planwrite.models.server_client import Chat
+        from planwrite.models.server_requests import Chat
 
         messages = _messages(*replies.material_and_ask(request))
         temperature = min(1.2, temperature_for(sampling.creativity) + 0.1 * number)
@@ -107,10 +118,14 @@ class RemoteCoWriter(ImaginingCoWriter):
             lambda reply: len(reply) > replies.longest(request),
             lambda: progress(f" {chats[0].reply}"),
         )
-        return [replies.answer_in(request, _as_typed(chat.reply)) for chat in chats]
+        # Part of a revision would replace the whole passage.
+        whole = (chat for chat in chats if not (chat.is_cut_off and request.passage))
+        return [replies.answer_in(request, _as_typed(chat.reply)) for chat in whole if chat.reply]
 
     def _drafts(self, order: Order, progress: Progress) -> list[Telling]:
         """Of the drafts that stay sound longest, the one with the best mark comes first."""
+        from planwrite.models.server_errors import ServerError
+
         tellings, shown = [order.given], ""
 
         def show(text: str) -> None:
@@ -122,8 +137,11 @@ class RemoteCoWriter(ImaginingCoWriter):
         tellings = list(dict.fromkeys([*order.rivals, *tellings]))
         rivals = [told for told in tellings if len(told) == len(tellings[0])]
         if len(rivals) > 1:
-            marks = self._marks(order.task, rivals, lambda: progress(shown))
-            rivals.sort(key=dict(zip(rivals, marks, strict=True)).__getitem__, reverse=True)
+            try:
+                marks = self._marks(order.task, rivals, lambda: progress(shown))
+                rivals.sort(key=dict(zip(rivals, marks, strict=True)).__getitem__, reverse=True)
+            except ServerError as error:
+                _log.warning("The drafts are not ranked. %s", error)
         return rivals
 
     def _usual_drafts(self, task: Task) -> int:
@@ -137,12 +155,21 @@ class RemoteCoWriter(ImaginingCoWriter):
 
     def _continued(self, order: Order, progress: Progress) -> list[Telling]:
         """Drafts that are at least a sentence longer than what is given, the longest first."""
+        from planwrite.models.server_errors import ServerError
+
         given = order.given
         brief = order.brief.with_keyword(order.task.keywords[len(given)])
         found, missed = list[Telling](), list[Telling]()
         for number, grammar in enumerate(self._grammars(brief.keyword)):
             asked = replace(order, length=len(given) + 1) if grammar else order
-            for sentences in self._ask_for_drafts(asked, number, grammar, progress):
+            try:
+                drafts = self._ask_for_drafts(asked, number, grammar, progress)
+            except ServerError as error:
+                if not (found or missed):
+                    raise
+                _log.warning("Only the earlier drafts are used. %s", error)
+                break
+            for sentences in drafts:
                 if len(told := _sound_part(order, sentences)) > len(given):
                     found.append(told)
                 elif sentences and brief.allows(sentences[0], given):
@@ -158,13 +185,15 @@ class RemoteCoWriter(ImaginingCoWriter):
         yield from [""] * _FREE_ROUNDS
         if not keyword:
             yield from [""] * (_ROUNDS_FOR_ANY_SENTENCE - _FREE_ROUNDS)
-        elif self._server.takes_grammars:
-            yield from (_keyword_grammar(keyword, n) for n in _WORDS_BEFORE_A_FORCED_KEYWORD)
+            return
+        for most_words_before in _WORDS_BEFORE_A_FORCED_KEYWORD:
+            if self._server.takes_grammars:  # It may refuse the first one.
+                yield _keyword_grammar(keyword, most_words_before)
 
     def _ask_for_drafts(
         self, order: Order, round_number: int, grammar: str, progress: Progress
     ) -> list[list[str]]:
-        from planwrite.models.server_client import Chat
+        from planwrite.models.server_requests import Chat
 
         messages, seed = _request(order), order.sampling.seed + 100 * round_number
         temperature = min(1.2, temperature_for(order.sampling.creativity) + 0.1 * round_number)
@@ -184,7 +213,7 @@ class RemoteCoWriter(ImaginingCoWriter):
         self, task: Task, tellings: Sequence[Telling], pulse: Callable[[], None]
     ) -> list[int]:
         """A reply with no mark gets -1."""
-        from planwrite.models.server_client import Chat
+        from planwrite.models.server_requests import Chat
 
         chats = [Chat(_messages(task.for_critic(told), _QUESTION), 0, 0) for told in tellings]
         self._server.ask(chats, _has_given_its_mark, pulse)

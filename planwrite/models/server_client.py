@@ -3,112 +3,44 @@
 import json
 import logging
 import os
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import wait
-from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 import anyio
 import openai
 from anyio.from_thread import start_blocking_portal
+from openai.types.chat import ChatCompletionChunk
 
 from planwrite import settings
 from planwrite.errors import PlanWriteError
-
-_TAG = r"(?:\w+:)?(?i:think|thinking|thought|thoughts|reasoning|reflection)"
-_OPENING = re.compile(
-    rf"<{_TAG}>|\[THINK\]|◁think▷|<\|(?:START_THINKING|begin_of_thought)\|>|<\|channel\|?>"
+from planwrite.models.server_errors import ServerError, is_quota_spent, refuses_access, trouble
+from planwrite.models.server_replies import ReplyHabits, text_in
+from planwrite.models.server_requests import (
+    GRAMMAR_FIELDS,
+    Chat,
+    Feature,
+    features_for,
+    kind_of_server,
+    request_for,
+    suspect,
 )
-_CLOSING = re.compile(
-    rf"</{_TAG}>|\[/THINK\]|◁/think▷|<\|(?:END_THINKING|end_of_thought)\|>|<channel\|>"
-    r"|<\|channel\|>final<\|message\|>|assistantfinal|\[BEGIN FINAL RESPONSE\]"
-)
-_ANSWER_MARKS = re.compile(r"</?(?:answer|response)>|<\|\w+\|>|\[END FINAL RESPONSE\]")
-_HALF_A_TAG = re.compile(r"[<\[◁][^\s>\]▷]*\Z")
-_LONGEST_WITH_REASONING = 50_000
-_LONGEST_WITHOUT = 4_000
-_LOOP_LENGTH, _LOOP_TURNS = 120, 20
 
-
-@dataclass
-class ReplyHabits:
-    """What a model's earlier replies have shown.
-
-    Some chat templates put the opening tag in the prompt, so the reply marks only the end of its
-    reasoning. Until a reply has shown otherwise, unmarked text may therefore be reasoning: it is
-    not shown, and it is read to its end.
-    """
-
-    answers_at_once: bool = False
-    reasons_unmarked: bool = False
-    talks_on: bool = False
-    """It has written more than was asked for, with no reasoning to follow."""
-
-    def is_endless(self, text: str) -> bool:
-        """A small model that goes round in a loop would talk until the request timed out."""
-        longest = _LONGEST_WITHOUT if self._is_plain else _LONGEST_WITH_REASONING
-        return len(text) > longest or text.count(text[-_LOOP_LENGTH:] or " ") >= _LOOP_TURNS
-
-    def note(self, text: str) -> None:
-        """Learn from a reply as far as it has come."""
-        if closing := _CLOSING.search(text):
-            self.reasons_unmarked |= not _OPENING.search(text, 0, closing.start())
-
-    def answer_so_far(self, text: str) -> str:
-        is_answer = self._is_plain or _CLOSING.search(text)
-        return _HALF_A_TAG.sub("", _answer(text)) if is_answer else ""
-
-    def may_stop_at(self, text: str) -> bool:
-        """Whether the rest of the reply cannot turn this text into reasoning."""
-        return (self._is_plain and self.talks_on) or bool(_CLOSING.search(text))
-
-    def final_answer(self, text: str, is_cut_off: bool, is_enough: Callable[[str], bool]) -> str:
-        if _CLOSING.search(text) or _OPENING.search(text):
-            return _answer(text)
-        if is_cut_off and self.reasons_unmarked:
-            return ""
-        if text.strip():
-            self.answers_at_once = True
-            self.talks_on |= is_enough(text)
-        return _answer(text)
-
-    @property
-    def _is_plain(self) -> bool:
-        return self.answers_at_once and not self.reasons_unmarked
-
-
-def _answer(text: str) -> str:
-    after_reasoning = _CLOSING.split(text)[-1]
-    return _ANSWER_MARKS.sub("", _OPENING.split(after_reasoning)[0]).lstrip()
-
+_Stream = openai.AsyncStream[ChatCompletionChunk]
 
 _RETRIES = 2
+_RETRIES_UNTIL_THE_TIMEOUT = 1000
 _CONNECT_SECONDS = 5.0
 _PULSE_SECONDS = 0.1
-_LONGEST_COMPLAINT = 200
-# Where each kind of server takes a grammar, by the owner that it gives for its models.
-_GRAMMAR_FIELDS: dict[str, Callable[[str], dict[str, Any]]] = {
-    "llamacpp": lambda grammar: {"grammar": grammar},
-    "vllm": lambda grammar: {"structured_outputs": {"grammar": grammar}},
+_BROKEN_OFF = ("content_filter", "error", "abort")
+_CUT_OFF = (None, "length", "model_length")
+_WARNINGS = {
+    Feature.GRAMMAR: "takes no grammar, so it may miss a keyword",
+    Feature.SEED: "ignores the seed",
+    Feature.TEMPERATURE: "ignores the creativity",
 }
-_SETTING_OF_OPTION = {"temperature": "creativity", "seed": "seed"}
 _log = logging.getLogger(__name__)
-
-
-@dataclass
-class Chat:
-    """A request, and its reply as far as it has come."""
-
-    messages: list[dict[str, str]]
-    temperature: float
-    seed: int
-    grammar: str = ""
-    """In GBNF, for a server that `takes_grammars`."""
-    reply: str = ""
-    """Without the reasoning that some models put first."""
 
 
 class ModelServer:
@@ -118,26 +50,62 @@ class ModelServer:
         self._timeout = settings.server_timeout()
         self.address = urlsplit(self._url).netloc.rpartition("@")[2]
         self._model = name.removeprefix(settings.SERVER_PREFIX).strip()
-        self._owner: str | None = None
-        self._refused_options: set[str] = set()
+        self._kind, self._has_met = "", False
+        self._refused = frozenset[Feature]()
         self._habits = ReplyHabits()
 
     @property
     def takes_grammars(self) -> bool:
         """Known once the server has replied."""
-        return self._owner in _GRAMMAR_FIELDS
+        return self._kind in GRAMMAR_FIELDS and Feature.GRAMMAR not in self._refused
 
     def ask(
         self, chats: Sequence[Chat], is_over: Callable[[str], bool], pulse: Callable[[], None]
     ) -> None:
-        """Stream the replies together. If `pulse` raises, the connections close at once."""
-        with self._explained(), start_blocking_portal() as portal:
+        """Stream the replies together, and raise `ServerError` only if none of them finishes.
+
+        If `pulse` raises, the connections close at once.
+        """
+        with start_blocking_portal() as portal:
             work = portal.start_task_soon(self._ask, chats, is_over)
             while not wait([work], _PULSE_SECONDS).done:
                 pulse()
-            work.result()
+            failure = work.result()
+        if failure is None:
+            return
+        unfinished = [chat for chat in chats if not chat.is_finished]
+        for chat in unfinished:
+            chat.reply = ""
+        # Not chained to the failure: a server's own words may quote the key.
+        error = self._explained(failure)
+        if len(unfinished) == len(chats):
+            raise error
+        if unfinished:
+            _log.warning("%d of %d replies are left out. %s", len(unfinished), len(chats), error)
 
-    async def _ask(self, chats: Sequence[Chat], is_over: Callable[[str], bool]) -> None:
+    async def _ask(self, chats: Sequence[Chat], is_over: Callable[[str], bool]) -> Exception | None:
+        """Gives the reason why some replies did not finish, if any did not."""
+        failures = list[Exception]()
+
+        async def complete(client: openai.AsyncOpenAI, chat: Chat) -> None:
+            try:
+                await self._complete(client, chat, is_over)
+            except Exception as error:  # The other replies go on.
+                failures.append(error)
+
+        try:
+            async with self._client() as client:
+                with anyio.fail_after(self._timeout):
+                    if not self._has_met:
+                        await self._meet(client)
+                    async with anyio.create_task_group() as group:
+                        for chat in chats:
+                            group.start_soon(complete, client, chat)
+        except Exception as error:
+            return error
+        return failures[0] if failures else None
+
+    def _client(self) -> openai.AsyncOpenAI:
         # The client would add the user's OpenAI account from the environment, whatever the server.
         lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
         ambient = [
@@ -147,114 +115,121 @@ class ModelServer:
         ]
         headers: Any = dict.fromkeys(ambient, openai.omit)
         key = self._key or "none"
-        client = openai.AsyncOpenAI(
+        return openai.AsyncOpenAI(
             default_headers=headers | {"Authorization": f"Bearer {key}"},
             base_url=self._url,
             api_key=key,
             timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
             max_retries=_RETRIES,
         )
-        async with client:
-            with anyio.fail_after(self._timeout):
-                if self._owner is None:
-                    await self._meet(client)
-                async with anyio.create_task_group() as group:
-                    for chat in chats:
-                        group.start_soon(self._stream, client, chat, is_over)
 
     async def _meet(self, client: openai.AsyncOpenAI) -> None:
+        """Learn the kind of server from its list of models. A named model can do without it."""
+        if self._model:
+            client = client.with_options(max_retries=0, timeout=_CONNECT_SECONDS)
         try:
-            models = (await client.models.list()).data or []
-        except (openai.NotFoundError, openai.PermissionDeniedError):
-            models = []  # Some hosted services chat, but list nothing.
+            models = _models_in((await client.models.with_raw_response.list()).text)
+        except (openai.APIConnectionError, openai.InternalServerError, openai.RateLimitError):
+            if self._model:
+                return  # It may be starting, so ask again next time.
+            raise
+        except openai.APIStatusError as error:
+            if refuses_access(error) and not self._model:
+                raise
+            models = []
         if not self._model:
             if len(models) != 1:
-                offered = ", ".join(model.id for model in models[:10]) or "none that it lists"
+                offered = ", ".join(model["id"] for model in models[:10]) or "none that it lists"
                 raise PlanWriteError(
                     f"Name the model as server:NAME. The server at {self.address} has {offered}."
                 )
-            self._model = models[0].id
-        self._owner = models[0].owned_by or "" if models else ""
+            self._model = models[0]["id"]
+        self._kind, self._has_met = kind_of_server(models), True
 
-    async def _stream(
+    async def _complete(
         self, client: openai.AsyncOpenAI, chat: Chat, is_over: Callable[[str], bool]
     ) -> None:
-        wanted = {"temperature": chat.temperature, "seed": chat.seed % 2**31}
-        options: dict[str, Any] = {
-            k: v for k, v in wanted.items() if k not in self._refused_options
-        }
-        extra = _GRAMMAR_FIELDS[self._owner or ""](chat.grammar) if chat.grammar else None
-        messages: Any = chat.messages
-        try:
-            stream = await client.chat.completions.create(
-                model=self._model, messages=messages, stream=True, extra_body=extra, **options
+        """Give up what the server refuses, one feature at a time, until the request works."""
+        refused = self._refused
+        while not chat.is_finished:
+            used = features_for(chat, self._kind) - refused
+            # A grammar leaves no room for reasoning, and so shows nothing of the model's habits.
+            habits = ReplyHabits(answers_at_once=True) if Feature.GRAMMAR in used else self._habits
+            try:
+                stream = await self._open(client, request_for(chat, self._kind, refused))
+                async with stream:
+                    await _read(stream, chat, habits, is_over)
+            except openai.APIError as error:
+                if (feature := suspect(error, used)) is None:
+                    raise
+                refused |= self._refused | {feature}
+        # Only now is it clear that these features were the cause.
+        for feature in _WARNINGS.keys() & (refused - self._refused):
+            _log.warning("The model %s %s.", self.name, _WARNINGS[feature])
+        self._refused |= refused
+
+    async def _open(self, client: openai.AsyncOpenAI, request: dict[str, Any]) -> _Stream:
+        async def send(sender: openai.AsyncOpenAI) -> _Stream:
+            stream: _Stream = await sender.chat.completions.create(
+                model=self._model, stream=True, **request
             )
-        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            # Reasoning models take no temperature, and some services no seed.
-            if not (refused := {name for name in options if name in error.message}):
-                raise
-            for option in sorted(refused - self._refused_options):
-                _log.warning("The model %s ignores the %s.", self.name, _SETTING_OF_OPTION[option])
-            self._refused_options |= refused
-            return await self._stream(client, chat, is_over)
-        # A grammar leaves no room for reasoning, and so shows nothing of the model's habits.
-        habits = ReplyHabits(answers_at_once=True) if chat.grammar else self._habits
-        text = ""
-        async with stream:
-            async for chunk in stream:
-                for choice in chunk.choices or []:
-                    text += choice.delta.content or ""
-                    habits.note(text)
-                    if choice.finish_reason or habits.is_endless(text):
-                        is_cut_off = choice.finish_reason in (None, "length")
-                        chat.reply = habits.final_answer(text, is_cut_off, is_over)
-                        return None
-                    chat.reply = habits.answer_so_far(text)
-                    if habits.may_stop_at(text) and is_over(chat.reply):
-                        return None
-        raise ValueError("the reply broke off")
+            return stream
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
         try:
-            yield
-        except Exception as failure:
-            error = failure
-            while isinstance(error, ExceptionGroup):
-                error = error.exceptions[0]
-            if isinstance(error, PlanWriteError):
-                raise error from None
-            message = f"The model server at {self.address} {self._trouble(error)}"
-            # Not chained: a server's own words may quote the key.
-            raise PlanWriteError(message) from None
+            return await send(client)
+        except openai.RateLimitError as error:
+            has_named_a_wait = error.response.headers.keys() & {"retry-after", "retry-after-ms"}
+            if has_named_a_wait or is_quota_spent(error):
+                raise
+        # The usual retries are over in two seconds, and most limits last for a minute.
+        return await send(client.with_options(max_retries=_RETRIES_UNTIL_THE_TIMEOUT))
 
-    def _trouble(self, error: Exception) -> str:
-        match error:
-            case TimeoutError():
-                return (
-                    f"did not finish within {self._timeout:g} seconds. "
-                    "Try again, or raise PLANWRITE_SERVER_TIMEOUT."
-                )
-            case openai.APIConnectionError():
-                return "cannot be reached. Start it, or check PLANWRITE_SERVER_URL."
-            case openai.AuthenticationError() | openai.PermissionDeniedError():
-                return "refused access. Check PLANWRITE_SERVER_KEY."
-            case openai.NotFoundError():
-                return (
-                    f"has no model {self._model!r} at that address. Check the name, and that "
-                    "PLANWRITE_SERVER_URL ends as the server's manual says, usually in /v1."
-                )
-            case openai.RateLimitError():
-                return "is busy, or your quota is spent. Try again later."
-            case openai.InternalServerError(status_code=503):
-                return f"is busy or still starting ({self._complaint(error)}). Try again later."
-            case openai.APIError():
-                return f"failed ({self._complaint(error)}). Try again, or see its log."
-        return "did not give a whole chat reply. Try again, or check PLANWRITE_SERVER_URL."
+    def _explained(self, failure: Exception) -> PlanWriteError:
+        if isinstance(failure, PlanWriteError):
+            return failure
+        if isinstance(failure, TimeoutError):
+            what = (
+                f"did not finish within {self._timeout:g} seconds. "
+                "Try again, or raise PLANWRITE_SERVER_TIMEOUT."
+            )
+        else:
+            what = trouble(failure, self._model, self._key)
+        return ServerError(f"The model server at {self.address} {what}")
 
-    def _complaint(self, error: openai.APIError) -> str:
-        body = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-        said = body if isinstance(body, str) else json.dumps(body)
-        return " ".join((said.replace(self._key, "…") if self._key else said).split())[
-            :_LONGEST_COMPLAINT
-        ]
+
+def _models_in(listing: str) -> list[dict[str, Any]]:
+    """Together sends a bare array, and a gateway may send a web page."""
+    try:
+        body = json.loads(listing)
+    except ValueError:
+        return []
+    models = body.get("data") if isinstance(body, dict) else body
+    if not isinstance(models, list):
+        return []
+    return [each for each in models if isinstance(each, dict) and isinstance(each.get("id"), str)]
+
+
+async def _read(
+    stream: _Stream,
+    chat: Chat,
+    habits: ReplyHabits,
+    is_over: Callable[[str], bool],
+) -> None:
+    text = ""
+    async for chunk in stream:
+        for choice in chunk.choices or []:
+            if choice.finish_reason in _BROKEN_OFF:
+                reason = f"the reply was stopped: {choice.finish_reason}"
+                raise openai.APIError(reason, stream.response.request, body=None)
+            text += text_in(choice)
+            habits.note(text)
+            if choice.finish_reason or habits.is_endless(text):
+                chat.is_cut_off = choice.finish_reason in _CUT_OFF
+                chat.reply = habits.final_answer(text, chat.is_cut_off, is_over)
+                chat.is_finished = True
+            else:
+                chat.reply = habits.answer_so_far(text)
+                chat.is_finished = habits.may_stop_at(text) and is_over(chat.reply)
+            if chat.is_finished:
+                return
+    raise ValueError("the reply broke off")

@@ -5,6 +5,7 @@ import subprocess
 import threading
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.request import urlopen
 
@@ -33,14 +34,25 @@ def _is_healthy(port):
     return False
 
 
+@dataclass
+class Raw:
+    """A response with just this body, as HTML if it is a string, and with no Retry-After."""
+
+    status: int
+    body: object
+
+
 class ScriptedServer(ThreadingHTTPServer):
-    """`answer(body)` gives the reply's text, or a status and an error message."""
+    """`answer(body)` gives a text, a status and a message, a `Raw`, or the chunks to stream."""
+
+    request_queue_size = 32
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.owner, self.finishes = "somebody", True
         self.finish_reason = "stop"
+        self.listing = None
         self.answer = lambda body: "Nothing happened at all."
         self.requests = []
         self.closing = threading.Event()
@@ -55,29 +67,45 @@ class ScriptedServer(ThreadingHTTPServer):
         """The client hangs up on purpose."""
 
 
+def chunk(content, finish_reason=None):
+    return {"choices": [{"delta": {"content": content}, "finish_reason": finish_reason}]}
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self._send(200, json.dumps({"data": [{"id": "big", "owned_by": self.server.owner}]}))
+        usual = Raw(200, {"data": [{"id": "big", "owned_by": self.server.owner}]})
+        self._send(self.server.listing or usual)
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((str(self.headers), body))
-        answer = self.server.answer(body)
-        if isinstance(answer, tuple):
-            return self._send(answer[0], json.dumps({"error": {"message": answer[1]}}))
-        choices = [{"delta": {"content": answer[at : at + 4]}} for at in range(0, len(answer), 4)]
-        choices += [
-            {"delta": {}, "finish_reason": self.server.finish_reason}
-        ] * self.server.finishes
-        events = (f"data: {json.dumps({'choices': [choice]})}\n\n" for choice in choices)
-        return self._send(200, "".join(events), "text/event-stream")
+        match answer := self.server.answer(body):
+            case Raw():
+                self._send(answer)
+            case (int(status), message):
+                self._send(Raw(status, {"error": {"message": message}}), {"Retry-After-Ms": "1"})
+            case str():
+                chunks = [chunk(answer[at : at + 4]) for at in range(0, len(answer), 4)]
+                ending = [chunk(None, self.server.finish_reason)] * self.server.finishes
+                self._stream(chunks + ending)
+            case _:
+                self._stream(answer)
 
-    def _send(self, status, text, kind="application/json"):
+    def _send(self, raw, headers=None):
+        is_page = isinstance(raw.body, str)
+        self._begin(raw.status, "text/html" if is_page else "application/json", headers)
+        self.wfile.write((raw.body if is_page else json.dumps(raw.body)).encode())
+
+    def _stream(self, chunks):
+        self._begin(200, "text/event-stream")
+        for each in chunks:
+            self.wfile.write(f"data: {json.dumps(each)}\n\n".encode())
+
+    def _begin(self, status, kind, headers=None):
         self.send_response(status)
-        self.send_header("Content-Type", kind)
-        self.send_header("Retry-After-Ms", "1")
+        for name, value in {"Content-Type": kind, **(headers or {})}.items():
+            self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(text.encode())
 
     def log_message(self, *_):
         pass
