@@ -46,7 +46,7 @@ def load_model(name: str, report: Report) -> LanguageModel:
                 return _on_gpu(name, load_network(folder, dtype).to(device), tokenizer, context)
             except torch.OutOfMemoryError:
                 hardware.give_up_gpu(f"The GPU ran out of memory while {name} was loading.")
-            hardware.free_memory(device)
+            torch.cuda.empty_cache()
             dtype = _cpu_format(name, config, has_weights(folder))
         if dtype == torch.int8:
             shelf = Shelf.of_model(folder)

@@ -42,7 +42,24 @@ class Pair:
     withdrawn: bool = False
 
 
+def _given(column: sa.Column[Any]) -> sa.ColumnElement[bool]:
+    """For statements that every submission runs. Building one takes longer than running it."""
+    return column == sa.bindparam(column.name)
+
+
 _PAIRS = sa.select(*(pairs.c[field.name] for field in fields(Pair)))
+_PAIR = _PAIRS.where(_given(pairs.c.id))
+_OF_KIND = _given(pairs.c.study_id), _given(pairs.c.check_kind)
+_SEEN = sa.exists().where(judgments.c.pair_id == pairs.c.id, _given(judgments.c.rater_id))
+_UNSEEN = sa.select(pairs.c.id).where(*_OF_KIND, ~pairs.c.withdrawn, ~_SEEN)
+_FIRST_UNSEEN = _UNSEEN.order_by(pairs.c.number).limit(1)
+_FEWEST_FILLED = _UNSEEN.with_only_columns(pairs.c.filled).order_by(pairs.c.filled).limit(1)
+_HIGHEST_NUMBER = sa.select(sa.func.max(pairs.c.number)).where(*_OF_KIND, _given(pairs.c.filled))
+_NEAREST = [
+    _UNSEEN.where(_given(pairs.c.filled), part).order_by(pairs.c.number).limit(_CANDIDATES)
+    for part in (pairs.c.number >= sa.bindparam("start"), pairs.c.number < sa.bindparam("start"))
+]
+_UPDATE_PAIR = pairs.update().where(pairs.c.id == sa.bindparam("row"))
 
 
 class Pairs:
@@ -57,7 +74,7 @@ class Pairs:
         self._connection.execute(pairs.insert(), rows)
 
     def get(self, pair_id: int) -> Pair:
-        return Pair(*self._connection.execute(_PAIRS.where(pairs.c.id == pair_id)).one())
+        return Pair(*self._connection.execute(_PAIR, {"id": pair_id}).one())
 
     def of_study(self, study_id: str) -> list[Pair]:
         """In the order of their numbers, which run from 1."""
@@ -65,13 +82,11 @@ class Pairs:
         return [Pair(*row) for row in self._connection.execute(query)]
 
     def first_unseen(self, study_id: str, rater_id: int, check_kind: str) -> int | None:
-        query = _unseen(pairs.c.id, study_id, rater_id, check_kind)
-        return self._connection.scalar(query.order_by(pairs.c.number).limit(1))
+        return self._connection.scalar(_FIRST_UNSEEN, _unseen(study_id, rater_id, check_kind))
 
     def fewest_filled(self, study_id: str, rater_id: int, check_kind: str = "") -> int | None:
         """The places taken in the least-rated pair that is new to the rater, if any is."""
-        query = _unseen(pairs.c.filled, study_id, rater_id, check_kind)
-        return self._connection.scalar(query.order_by(pairs.c.filled).limit(1))
+        return self._connection.scalar(_FEWEST_FILLED, _unseen(study_id, rater_id, check_kind))
 
     def draw_emptiest(self, study_id: str, rater_id: int, check_kind: str = "") -> int | None:
         """The id of one of the least-rated pairs that are new to the rater, drawn at random."""
@@ -79,28 +94,21 @@ class Pairs:
         if filled is None:
             return None
         # Shuffling them all is slow in a large study, so draw among those after a random number.
-        numbers = sa.select(sa.func.max(pairs.c.number))
-        highest = numbers.filter_by(study_id=study_id, check_kind=check_kind, filled=filled)
-        start = random.randint(1, self._connection.execute(highest).scalar_one())
-        query = _unseen(pairs.c.id, study_id, rater_id, check_kind).filter_by(filled=filled)
+        given = _unseen(study_id, rater_id, check_kind) | {"filled": filled}
+        highest = self._connection.execute(_HIGHEST_NUMBER, given).scalar_one()
+        given["start"] = random.randint(1, highest)
         found: list[int] = []
-        for part in (pairs.c.number >= start, pairs.c.number < start):
-            nearest = query.where(part).order_by(pairs.c.number).limit(_CANDIDATES - len(found))
-            found += self._connection.scalars(nearest)
-            if len(found) == _CANDIDATES:
-                break
-        return random.choice(found)
+        for nearest in _NEAREST:
+            if len(found) < _CANDIDATES:
+                found += self._connection.scalars(nearest, given)
+        return random.choice(found[:_CANDIDATES])
 
     def set_filled(self, pair_id: int, filled: int) -> None:
-        self._connection.execute(pairs.update().filter_by(id=pair_id).values(filled=filled))
+        self._connection.execute(_UPDATE_PAIR, {"row": pair_id, "filled": filled})
 
 
-def _unseen(
-    column: sa.Column[int], study_id: str, rater_id: int, check_kind: str
-) -> sa.Select[int]:
-    seen = sa.exists().where(judgments.c.pair_id == pairs.c.id, judgments.c.rater_id == rater_id)
-    of_kind = sa.select(column).filter_by(study_id=study_id, check_kind=check_kind)
-    return of_kind.where(~pairs.c.withdrawn, ~seen)
+def _unseen(study_id: str, rater_id: int, check_kind: str) -> dict[str, object]:
+    return {"study_id": study_id, "rater_id": rater_id, "check_kind": check_kind}
 
 
 @dataclass(frozen=True)
@@ -192,7 +200,28 @@ class Tally(NamedTuple):
     practice: int
 
 
-_JUDGMENTS = sa.select(*(_COLUMNS[field.name] for field in fields(Judgment))).select_from(_JOINED)
+_JUDGMENTS = (
+    sa.select(*(_COLUMNS[field.name] for field in fields(Judgment)))
+    .select_from(_JOINED)
+    .order_by(judgments.c.id)
+)
+_OF_PAIR, _OF_RATER, _OF_STUDY = (
+    _JUDGMENTS.where(_given(judgments.c[name])) for name in ("pair_id", "rater_id", "study_id")
+)
+_IS_SUBMITTED = judgments.c.submitted_at.is_not(None)
+_UNANSWERED = _OF_RATER.where(~_IS_SUBMITTED)
+_WITH_TICKET = _OF_RATER.where(_given(judgments.c.ticket))
+_OVERDUE = _OF_STUDY.where(judgments.c.lease_until < sa.bindparam("now"))
+_TALLY = (
+    sa.select(
+        sa.func.count(),
+        *(sa.func.count().filter(pairs.c.check_kind == kind) for kind in ("", PRACTICE)),
+    )
+    .select_from(_JOINED)
+    .where(_given(judgments.c.rater_id), _IS_SUBMITTED)
+)
+_ADD_JUDGMENT = judgments.insert()
+_UPDATE_JUDGMENT = judgments.update().where(judgments.c.id == sa.bindparam("row"))
 
 
 class Judgments:
@@ -202,29 +231,29 @@ class Judgments:
     def add(self, **values: Any) -> None:
         ticket = secrets.token_hex(12)
         blank = {"ticket": ticket, "seconds": 0, "arrival": 0, "late": False, "counted": False}
-        self._connection.execute(judgments.insert().values(reason="", **blank | values))
+        self._connection.execute(_ADD_JUDGMENT, {"reason": ""} | blank | values)
 
     def update(self, judgment_id: int, **values: Any) -> None:
-        self._connection.execute(judgments.update().filter_by(id=judgment_id).values(values))
+        self._connection.execute(_UPDATE_JUDGMENT, {"row": judgment_id} | values)
 
     def erase(self, rater_id: int) -> None:
         self._connection.execute(judgments.delete().filter_by(rater_id=rater_id))
 
     def of_pair(self, pair_id: int) -> list[Judgment]:
-        return self._where(judgments.c.pair_id == pair_id)
+        return self._read(_OF_PAIR, pair_id=pair_id)
 
     def of_rater(self, rater_id: int) -> list[Judgment]:
-        return self._where(judgments.c.rater_id == rater_id)
+        return self._read(_OF_RATER, rater_id=rater_id)
 
     def submitted(self, study_id: str) -> list[Judgment]:
-        return self._where(judgments.c.study_id == study_id, judgments.c.submitted_at.is_not(None))
+        return self._read(_OF_STUDY.where(_IS_SUBMITTED), study_id=study_id)
 
     def unanswered(self, rater_id: int) -> Judgment | None:
-        found = self._where(judgments.c.rater_id == rater_id, judgments.c.submitted_at.is_(None))
+        found = self._read(_UNANSWERED, rater_id=rater_id)
         return found[0] if found else None
 
     def overdue(self, study_id: str, now: float) -> list[Judgment]:
-        return self._where(judgments.c.study_id == study_id, judgments.c.lease_until < now)
+        return self._read(_OVERDUE, study_id=study_id, now=now)
 
     def cap_leases(self, study_id: str, latest: float) -> None:
         longer = judgments.update().where(
@@ -233,19 +262,14 @@ class Judgments:
         self._connection.execute(longer.values(lease_until=latest))
 
     def late(self, study_id: str) -> list[Judgment]:
-        return self._where(judgments.c.study_id == study_id, judgments.c.late)
+        return self._read(_OF_STUDY.where(judgments.c.late), study_id=study_id)
 
     def with_ticket(self, rater_id: int, ticket: str) -> Judgment | None:
-        found = self._where(judgments.c.rater_id == rater_id, judgments.c.ticket == ticket)
+        found = self._read(_WITH_TICKET, rater_id=rater_id, ticket=ticket)
         return found[0] if found else None
 
     def tally(self, rater_id: int) -> Tally:
-        count, kind = sa.func.count(), pairs.c.check_kind
-        query = sa.select(count, count.filter(kind == ""), count.filter(kind == PRACTICE))
-        query = query.select_from(_JOINED).where(
-            judgments.c.rater_id == rater_id, judgments.c.submitted_at.is_not(None)
-        )
-        answered, rated, practised = self._connection.execute(query).one()
+        answered, rated, practised = self._connection.execute(_TALLY, {"rater_id": rater_id}).one()
         return Tally(rated, answered - rated - practised, practised)
 
     def count_counted(self, study_id: str) -> int:
@@ -262,6 +286,5 @@ class Judgments:
         withdrawn, kept = found.one()
         return withdrawn, kept
 
-    def _where(self, *conditions: sa.ColumnElement[bool]) -> list[Judgment]:
-        query = _JUDGMENTS.where(*conditions).order_by(judgments.c.id)
-        return [Judgment(*row) for row in self._connection.execute(query)]
+    def _read(self, query: sa.Executable, **given: object) -> list[Judgment]:
+        return [Judgment(*row) for row in self._connection.execute(query, given)]

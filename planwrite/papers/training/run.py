@@ -120,7 +120,8 @@ def new_accelerator(precision: Precision) -> Accelerator:
     has_bfloat16 = hardware.has_bfloat16(device)
     if precision == "bf16" and not has_bfloat16:
         raise PlanWriteError("This processor has no bfloat16 instructions. Leave out --precision.")
-    is_mixed = has_bfloat16 and precision != "fp32"
+    # Not every layer here is known to work in mixed precision on a Mac.
+    is_mixed = precision == "bf16" or (precision == "auto" and has_bfloat16 and device != "mps")
     return Accelerator(cpu=device == "cpu", mixed_precision="bf16" if is_mixed else "no")
 
 
