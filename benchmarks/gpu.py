@@ -133,8 +133,9 @@ def prepare_training(folder: Path, preset: str) -> None:
     tokenizer = blank.train_new_from_iterator([EXAMPLE_SENTENCES], 1000, show_progress=False)
     sizes = _TINY_SHAPE | {"num_hidden_layers": 1} if is_tiny else {}
     gpt2, bert = (AutoConfig.for_model(kind, **sizes | _TOKENS) for kind in ("gpt2", "bert"))
-    for name, maker, config in (("gpt2", AutoModelForCausalLM, gpt2), ("bert", AutoModel, bert)):
-        maker.from_config(config).save_pretrained(folder / name)
+    AutoModelForCausalLM.from_config(gpt2).save_pretrained(folder / "gpt2")
+    AutoModel.from_config(bert).save_pretrained(folder / "bert")
+    for name in ("gpt2", "bert"):
         tokenizer.save_pretrained(folder / name)
     stand_ins: dict[str, Any] = {"backbone": str(folder / "gpt2"), "tagger": str(folder / "bert")}
     SUBWORD_PRESETS[preset] = replace(SUBWORD_PRESETS[preset], **stand_ins)
