@@ -82,11 +82,11 @@ class Pairs:
         return [Pair(*row) for row in self._connection.execute(query)]
 
     def first_unseen(self, study_id: str, rater_id: int, check_kind: str) -> int | None:
-        return self._connection.scalar(_FIRST_UNSEEN, _unseen(study_id, rater_id, check_kind))
+        return self._first(_FIRST_UNSEEN, _unseen(study_id, rater_id, check_kind))
 
     def fewest_filled(self, study_id: str, rater_id: int, check_kind: str = "") -> int | None:
         """The places taken in the least-rated pair that is new to the rater, if any is."""
-        return self._connection.scalar(_FEWEST_FILLED, _unseen(study_id, rater_id, check_kind))
+        return self._first(_FEWEST_FILLED, _unseen(study_id, rater_id, check_kind))
 
     def draw_emptiest(self, study_id: str, rater_id: int, check_kind: str = "") -> int | None:
         """The id of one of the least-rated pairs that are new to the rater, drawn at random."""
@@ -105,6 +105,9 @@ class Pairs:
 
     def set_filled(self, pair_id: int, filled: int) -> None:
         self._connection.execute(_UPDATE_PAIR, {"row": pair_id, "filled": filled})
+
+    def _first(self, query: sa.Select[int], given: dict[str, object]) -> int | None:
+        return self._connection.scalar(query, given)
 
 
 def _unseen(study_id: str, rater_id: int, check_kind: str) -> dict[str, object]:
@@ -212,11 +215,9 @@ _IS_SUBMITTED = judgments.c.submitted_at.is_not(None)
 _UNANSWERED = _OF_RATER.where(~_IS_SUBMITTED)
 _WITH_TICKET = _OF_RATER.where(_given(judgments.c.ticket))
 _OVERDUE = _OF_STUDY.where(judgments.c.lease_until < sa.bindparam("now"))
+_COUNT, _KIND = sa.func.count(), pairs.c.check_kind
 _TALLY = (
-    sa.select(
-        sa.func.count(),
-        *(sa.func.count().filter(pairs.c.check_kind == kind) for kind in ("", PRACTICE)),
-    )
+    sa.select(_COUNT, _COUNT.filter(_KIND == ""), _COUNT.filter(_KIND == PRACTICE))
     .select_from(_JOINED)
     .where(_given(judgments.c.rater_id), _IS_SUBMITTED)
 )
