@@ -17,6 +17,9 @@ class Reciter:
         self._lines = [self.tokenizer.encode(f" {line}") for line in lines]
         self._liked = liked
 
+    def expect(self, opening):
+        pass
+
     def branch(self, prompts, pulse):
         rows = [self._recital(row, prompt) for row, prompt in enumerate(prompts)]
         branches = SimpleNamespace(log_probs=self._scores(rows))
