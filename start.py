@@ -163,9 +163,9 @@ def main() -> None:
         if not shutil.which("chromium"):
             subprocess.run([PYTHON, "-m", "playwright", "install", "chromium"], check=False)
         os.chdir(ROOT)
-        # Most tests wait on one thread, so two processes nearly halve the time.
+        # Browser tests spend much of their time waiting, so two cores keep three processes busy.
         os.environ.setdefault("OMP_NUM_THREADS", "1")
-        run_python("-m", "pytest", "--numprocesses=2", "--dist=loadfile", *arguments)
+        run_python("-m", "pytest", "--numprocesses=3", "--dist=loadfile", *arguments)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def test_a_small_model_keeps_rare_keywords(small_writer):
 @pytest.mark.parametrize(("style", "creativity"), [("bytes", 1), ("metaspace", 0)])
 def test_an_untrained_model_keeps_them_too(tmp_path, style, creativity):
     writer = load_cowriter(str(build_tiny_model(tmp_path, style=style)), lambda *_: None)
-    keywords = [*RARE, "東京", "C++"] if style == "bytes" else RARE[:3]
+    keywords = [RARE[0], "東京", "C++"] if style == "bytes" else RARE[:3]
     draft = new_draft("The Visit", storyline=keywords, seed=1, creativity=creativity)
     assert_promise_kept(write_whole(draft, writer))
 

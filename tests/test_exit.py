@@ -8,7 +8,7 @@ from planwrite.models.batching import Batcher
 is_reading = threading.Event()
 
 class Slow:
-    capacity = 4096
+    capacity, rows = 4096, 1
 
     def read(self, tokens, paths):
         is_reading.set()

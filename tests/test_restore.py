@@ -16,7 +16,6 @@ from planwrite.server import guests
 from planwrite.store.backup import automatic_backups
 from planwrite.store.database import Database
 from planwrite.store.engine import connect_once
-from planwrite.store.guests import Guests
 from planwrite.study import setup
 from planwrite.study.links import invite
 from planwrite.study.records import read_records
@@ -162,7 +161,9 @@ def test_a_guest_whom_an_earlier_release_erased_is_not_let_in(home, tmp_path, ca
         if is_certain:  # Both databases hold something that was made after the guest.
             execute(file, "UPDATE studies SET created_at = (SELECT created_at + 1 FROM guests)")
     with connect_once(live, foreign_keys=True) as connection, connection.begin():
-        Guests(connection).delete(Guests(connection).oldest_first()[0].id)
+        for table in ("drafts", "comparisons"):
+            connection.exec_driver_sql(f"DELETE FROM {table} WHERE guest_id IS NOT NULL")
+        connection.exec_driver_sql("DELETE FROM guests")
     run("restore", saved, "--replace")
     assert execute(live, "SELECT token FROM guests") == ([] if is_certain else [(None,)])
     assert ("may have erased: Guest one." in capsys.readouterr().out) != is_certain

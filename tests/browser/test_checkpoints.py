@@ -18,6 +18,7 @@ def test_a_checkpoint_is_found_and_co_writes(tmp_path, trained, tiny_model, edit
         editor.box("Title").fill(title)
         editor.button("Start").click()
         expect(editor.story).to_contain_text(story_for(title)[0])
+        editor.settle()
         editor.box("Word 2").fill("Zofia")
         editor.box("Word 2").blur()
         page.locator(".blank", has_text="Zofia").click()
