@@ -37,9 +37,8 @@ def model_cache(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test can touch the user's own data folder or settings."""
-    for name in {name for name in os.environ if name.startswith("PLANWRITE_")} - {
-        "PLANWRITE_CACHE"
-    }:
+    own = {name for name in os.environ if name.startswith("PLANWRITE_")}
+    for name in own - {"PLANWRITE_CACHE"}:
         monkeypatch.delenv(name)
     monkeypatch.setenv("PLANWRITE_HOME", str(tmp_path / "home"))
     return tmp_path / "home"

@@ -73,8 +73,6 @@ def _is_whole(path: Path) -> bool:
     return True
 
 
-"""Told the stage ("downloading" or "loading"), the bytes done, and their total or 0."""
-
 _TEMPLATE = "chat_template.jinja"
 _DESCRIPTION = ["*.json", "*.txt", "*.model", _TEMPLATE]
 _ANSWER_SECONDS = 3
