@@ -21,6 +21,7 @@ def test_a_checkpoint_is_found_and_co_writes(tmp_path, trained, tiny_model, edit
         editor.settle()
         editor.box("Word 2").fill("Zofia")
         editor.box("Word 2").blur()
+        editor.saved()
         page.locator(".blank", has_text="Zofia").click()
         expect(page.locator(".tools")).to_contain_text("This model does not know “Zofia”")
 
