@@ -47,8 +47,16 @@ def last(service):
     return service.requests[-1][1]
 
 
-def openai_error(status, message, code=None):
-    return Raw(status, {"error": {"message": message, "param": None, "code": code}})
+def openai_error(status, message, code=None, **more):
+    return Raw(status, {"error": {"message": message, "param": None, "code": code, **more}})
+
+
+def vllm_error(status, message, kind):
+    return openai_error(status, message, status, type=kind)
+
+
+def mistral_error(status, message, kind, code):
+    return Raw(status, {"object": "error", "message": message, "type": kind, "code": code})
 
 
 def gemini_error(status, message, details=()):
@@ -116,11 +124,32 @@ def test_an_error_that_no_option_caused_teaches_nothing(service):
         (openai_error(401, f"Incorrect API key provided: {KEY}"), "refused access"),
         (openai_error(404, 'model "big" not found, try pulling it first'), "no model.*pulling"),
         (openai_error(404, "No deployment", "DeploymentNotFound"), "no model.*No deployment"),
-        (openai_error(404, "This is not a chat model"), "offers no chat.*not a chat model"),
+        (openai_error(403, "No access to model `big`", "model_not_found"), "no model.*No access"),
+        (openai_error(403, "Country not supported"), "refused access"),
+        (openai_error(404, "model: big", type="not_found_error"), "has no model"),
+        (gemini_error(404, "models/big is not found for API version v1beta"), "has no model"),
+        (gemini_error(404, "This model models/big is no longer available"), "has no model"),
+        (mistral_error(400, "Invalid model: big", "invalid_model", "1500"), "has no model"),
+        (vllm_error(404, "The model `big` does not exist.", "NotFoundError"), "has no model"),
+        (openai_error(400, "model not found", 400), "has no model"),
+        (openai_error(404, "This is not a chat model", param="model"), "chat model.*Name another"),
+        (openai_error(404, "Invalid URL (POST /chat/completions)"), "PLANWRITE_SERVER_URL"),
+        (Raw(404, {"message": "no Route matched with those values"}), "PLANWRITE_SERVER_URL"),
         (Raw(404, "404 page not found"), "offers no chat.*PLANWRITE_SERVER_URL"),
         (openai_error(429, "See billing", "insufficient_quota"), "says that your quota is spent"),
         (gemini_error(429, "Quota", [{"quotaId": "RequestsPerDay"}]), "says that your quota"),
+        (openai_error(429, "See billing", "project_spend_limit_exceeded"), "says that your quota"),
+        (openai_error(429, "You have reached your API usage limits"), "says that your quota"),
+        (openai_error(400, "Your credit balance is too low"), "says that your quota"),
+        (gemini_error(429, "Quota exceeded, limit: 0, model: big"), "says that your quota"),
+        (
+            gemini_error(429, "Project has exceeded its monthly spending cap"),
+            "says that your quota",
+        ),
+        (gemini_error(402, "Your prepayment credits are depleted."), "says that your quota"),
+        (openai_error(529, "Overloaded", type="overloaded_error"), "is busy"),
         ([chunk("The tarantula"), chunk(None, "content_filter")], "stopped: content_filter"),
+        ([chunk("The tarantula"), chunk(None, "content_filter: RECITATION")], "stopped: content"),
     ],
 )
 def test_a_failure_is_told_by_its_cause(service, failure, message):
@@ -158,7 +187,7 @@ def test_a_server_that_was_starting_is_asked_for_its_list_again(service):
 @pytest.mark.parametrize(("name", "owner"), [("qwen3:8b", "library"), ("hf.co/ana/big:Q4", "ana")])
 def test_ollama_is_told_not_to_think_unless_it_refuses(service, name, owner):
     service.listing = Raw(200, {"object": "list", "data": [{"id": name, "owned_by": owner}]})
-    refusal = openai_error(400, 'invalid think value: "none" (must be "high", "medium", "low")')
+    refusal = openai_error(400, "invalid reasoning value: 'none'")
     service.answer = lambda body: refusal if "reasoning_effort" in body else ANSWER
     assert ask() == [ANSWER]
     assert [body.get("reasoning_effort") for _, body in service.requests] == ["none", None]
@@ -269,13 +298,25 @@ def test_a_rate_limit_is_waited_for_until_the_timeout_or_stop(service, monkeypat
 
 
 @pytest.mark.parametrize(
-    "refusal",
-    [openai_error(400, "Unexpected token at 7"), [{"error": {"message": "Bad grammar"}}]],
+    ("owner", "refusal"),
+    [
+        ("llamacpp", openai_error(400, "Unexpected token at 7")),
+        ("llamacpp", [{"error": {"message": "Bad grammar"}}]),
+        ("vllm", [vllm_error(400, "Invalid grammar specification.", "BadRequestError").body]),
+        ("vllm", vllm_error(500, "", "InternalServerError")),
+        (
+            "vllm",
+            [chunk("A"), vllm_error(500, "Internal server error", "InternalServerError").body],
+        ),
+    ],
 )
-def test_a_refused_grammar_leaves_the_sentence_and_is_not_sent_again(service, refusal):
-    service.owner, same = "llamacpp", writer()
-    service.answer = lambda body: refusal if "grammar" in body else "A spider sat there."
+def test_a_refused_grammar_leaves_the_sentence_and_is_not_sent_again(service, owner, refusal):
+    def has_grammar(body):
+        return "grammar" in body.get("structured_outputs", body)
+
+    service.owner, same = owner, writer()
+    service.answer = lambda body: refusal if has_grammar(body) else "A spider sat there."
     assert write(cowriter=same) == ["A spider sat there."]
     service.requests.clear()
     write(cowriter=same)
-    assert not any("grammar" in body for _, body in service.requests)
+    assert not any(has_grammar(body) for _, body in service.requests)

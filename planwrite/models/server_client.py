@@ -218,7 +218,8 @@ async def _read(
     text = ""
     async for chunk in stream:
         for choice in chunk.choices or []:
-            if choice.finish_reason in _BROKEN_OFF:
+            # Gemini adds the filter's name, as in "content_filter: RECITATION".
+            if (choice.finish_reason or "").startswith(_BROKEN_OFF):
                 reason = f"the reply was stopped: {choice.finish_reason}"
                 raise openai.APIError(reason, stream.response.request, body=None)
             text += text_in(choice)

@@ -12,10 +12,16 @@ from planwrite.errors import PlanWriteError
 _LONGEST_COMPLAINT = 200
 _ECHOED_REQUEST = re.compile(r"""\{[^{}]*["']messages\\*["']\s*:.*\}""", re.DOTALL)
 _WRONG_KEY = re.compile(r"valid API key|API key (?:not valid|expired)|incorrect API key", re.I)
-_SPENT_QUOTA = re.compile(r"insufficient_quota|PerDay|limit: 0\b")
+_SPENT_QUOTA = re.compile(
+    r"insufficient_quota|credit_balance_exhausted|(?:spend|usage)_limit_exceeded"  # OpenAI
+    r"|credit balance is too low|API usage limits"  # Anthropic
+    r"|PerDay|limit: 0\b|monthly spending cap"  # Gemini
+)
 _NO_MODEL_CODES = ("model_not_found", "model_not_available", "DeploymentNotFound")
 _NO_MODEL = re.compile(
-    r"\bmodels?\b.{0,120}not (?:found|exist)|(?:unknown|no such) model|^model: ", re.I
+    r"\bmodels?\b.{0,120}(?:not found|not exist|no longer available)"
+    r"|(?:unknown|no such|invalid) model|^model: ",
+    re.I,
 )
 
 
@@ -47,12 +53,14 @@ def complaint_in(body: object) -> str:
 def refuses_access(error: Exception) -> bool:
     if isinstance(error, openai.BadRequestError):  # Gemini's status for a wrong key.
         return bool(_WRONG_KEY.search(complaint_in(error.body)))
-    return isinstance(error, openai.AuthenticationError | openai.PermissionDeniedError)
+    if isinstance(error, openai.PermissionDeniedError):  # OpenAI may bar one model to a good key.
+        return error.code not in _NO_MODEL_CODES
+    return isinstance(error, openai.AuthenticationError)
 
 
-def is_quota_spent(error: openai.RateLimitError) -> bool:
+def is_quota_spent(error: openai.APIStatusError) -> bool:
     """Gemini says "quota" of its limit for a minute too, so that word shows nothing."""
-    return bool(_SPENT_QUOTA.search(str(error.body)))
+    return error.status_code == 402 or bool(_SPENT_QUOTA.search(str(error.body)))
 
 
 def trouble(error: Exception, model: str, key: str) -> str:
@@ -68,17 +76,22 @@ def trouble(error: Exception, model: str, key: str) -> str:
     complaint = complaint_in(error.body) or error.message
     said = (complaint.replace(key, "…") if key else complaint)[:_LONGEST_COMPLAINT]
     match error:
-        case openai.NotFoundError() if error.code in _NO_MODEL_CODES or _NO_MODEL.search(complaint):
+        # Mistral and llama.cpp's router give a 400 for an unknown model.
+        case openai.APIStatusError(status_code=400 | 403 | 404) if (
+            error.code in _NO_MODEL_CODES or _NO_MODEL.search(complaint)
+        ):
             return f"has no model {model!r} ({said}). Check the name."
+        case openai.NotFoundError(param="model"):
+            return f"offers no chat with {model!r} ({said}). Name another model."
         case openai.NotFoundError():
             return (
                 f"offers no chat with {model!r} at that address ({said}). Check that "
                 "PLANWRITE_SERVER_URL ends as the server's manual says, usually in /v1."
             )
-        case openai.RateLimitError() if is_quota_spent(error):
+        case openai.APIStatusError(status_code=400 | 402 | 429) if is_quota_spent(error):
             return f"says that your quota is spent ({said}). Check your account there."
         case openai.RateLimitError():
             return f"is busy, or your quota is spent ({said}). Try again later."
-        case openai.InternalServerError(status_code=503):
+        case openai.InternalServerError(status_code=503 | 529):
             return f"is busy or still starting ({said}). Try again later."
     return f"failed ({said}). Try again, or see its log."

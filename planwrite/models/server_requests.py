@@ -102,7 +102,8 @@ def suspect(error: openai.APIError, used: Set[Feature]) -> Feature | None:
     if not (is_invalid or is_crash) or refuses_access(error):
         return None
     clues = [complaint_in(error.body)]
-    if is_invalid:
+    # vLLM gives its own types of error even inside the stream, and may leave out the cause.
+    if is_invalid or error.type in ("BadRequestError", "InternalServerError"):
         # A grammar's parser has words of its own, and a body may only repeat the request.
         clues.append(f"grammar {error.body}")
     for clue in clues:
