@@ -44,13 +44,43 @@ function typed(draft: Draft, target: string, text: string): Draft {
   if (target === "characters") {
     return { ...draft, style: { ...draft.style, characters: text.split("\n").filter(Boolean) } };
   }
+  const cued = draft.beats.find(({ id, cue }) => id === target && cue !== text.trim());
+  const { beats, ...rest } = cued ? withPlaceFor(draft, cued) : draft;
   return {
-    ...draft,
-    beats: draft.beats.map((beat) => (beat.id === target ? { ...beat, cue: text } : beat)),
+    ...rest,
+    beats: beats.map((beat) => (beat.id === target ? { ...beat, cue: text } : beat)),
     scenes: draft.scenes.map((scene) =>
       SUMMARY + scene.id === target ? { ...scene, summary: text } : scene,
     ),
   };
+}
+
+/** A cue's unwritten sentence gets a space or a paragraph, so that the cursor can stand in it. */
+function withPlaceFor(draft: Draft, cued: Beat): Draft {
+  const index = draft.beats.indexOf(cued);
+  const at = draft.beats[index - 1]?.sentences.at(-1)?.end;
+  if (at === undefined || cued.sentences[0]?.end !== at) return draft;
+  const lead: Letter = [draft.schema === "outline" ? "\n" : " ", " "];
+  return {
+    ...draft,
+    paragraphs: fromLetters(toLetters(draft.paragraphs).toSpliced(at, 0, lead)),
+    beats: draft.beats.map((beat, own) => (own < index ? beat : shifted(beat, 1))),
+    locks: draft.locks.map((lock) => (lock[0] < at ? lock : moved(lock, 1))),
+  };
+}
+
+function moved([from, to]: Span, shift: number): Span {
+  return [from + shift, to + shift];
+}
+
+function shifted(beat: Beat, shift: number): Beat {
+  const sentences = beat.sentences.map((each) => ({
+    ...each,
+    start: each.start + shift,
+    end: each.end + shift,
+    mark: each.mark && moved(each.mark, shift),
+  }));
+  return { ...beat, sentences };
 }
 
 function kept(draft: Draft, isKept: (sentence: Sentence) => boolean): Draft {
@@ -87,16 +117,11 @@ function rearranged(draft: Draft, order: Beat[]): Draft {
     const lacksParagraph = index === 0 && lead[0]?.[0] !== "\n";
     letters = letters.concat(lacksParagraph ? [["\n", " "]] : lead.length > 0 ? lead : [[" ", " "]]);
     const shift = letters.length - start;
-    const moved = ([from, to]: Span): Span => [from + shift, to + shift];
     letters = letters.concat(old.slice(start, end));
-    locks.push(...draft.locks.filter(([from]) => start <= from && from < end).map(moved));
-    const sentences = beat.sentences.map((each) => ({
-      ...each,
-      start: each.start + shift,
-      end: each.end + shift,
-      mark: each.mark && moved(each.mark),
-    }));
-    return { ...beat, sentences };
+    locks.push(
+      ...draft.locks.filter(([from]) => start <= from && from < end).map((lock) => moved(lock, shift)),
+    );
+    return shifted(beat, shift);
   });
   return { ...draft, beats, locks, paragraphs: fromLetters(letters.concat(old.slice(ends.at(-1)))) };
 }

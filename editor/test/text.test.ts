@@ -64,6 +64,18 @@ test("a scene takes its paragraphs along", () => {
   expect(textOf(moved?.paragraphs ?? [])).toBe("\nB.\nC.\nA.");
 });
 
+test.each([
+  ["static", "\nAa.  Bb."],
+  ["outline", "\nAa.\n Bb."],
+])("under the %s schema, a typed cue gets one place for its sentence", (schema, text) => {
+  let draft = { ...draftWith("\nAa. Bb.", ["Aa.", "Bb."], schema), locks: [[5, 8]] } as Draft;
+  draft = foresee(draft, { kind: "insert", before: "Bb.", id: "new" }) as Draft;
+  for (const cue of ["ca", "cat"])
+    draft = foresee(draft, { kind: "type", target: "new", text: cue, base: "", burst: "" }) as Draft;
+  const starts = draft.beats.map((beat) => beat.sentences[0]?.start);
+  expect([textOf(draft.paragraphs), starts, draft.locks]).toEqual([text, [1, 5, 6], [[6, 9]]]);
+});
+
 test("locked text cannot be changed, but text can be typed beside it", () => {
   const state = stateOf({ ...draftWith("\nAa. Bb.", ["Aa.", "Bb."]), locks: [[5, 8]] });
   for (const change of [state.tr.insertText("x", 6), state.tr.delete(2, 6)]) {

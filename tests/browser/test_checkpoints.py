@@ -1,6 +1,7 @@
 import shutil
 
 from playwright.sync_api import expect
+from support.select_box import pick
 from support.server import Server
 from support.toy_corpus import story_for
 
@@ -12,17 +13,17 @@ def test_a_checkpoint_is_found_and_co_writes(tmp_path, trained, tiny_model, edit
     with Server(tmp_path, tiny_model) as server:
         shutil.copytree(trained("dynamic"), server.home / "checkpoints/mine")
         page.goto(server.link)
-        page.get_by_role("combobox", name="Model").click()
-        page.get_by_role("option", name="mine: dynamic").click()
+        pick(page, "Model", "mine: dynamic")
         expect(page.get_by_text("Keywords", exact=True)).to_have_count(0)
         editor.box("Title").fill(title)
         editor.button("Start").click()
         expect(editor.story).to_contain_text(story_for(title)[0])
         editor.settle()
+        page.route("**/actions/*", lambda route: route.abort())
         editor.box("Word 2").fill("Zofia")
         editor.box("Word 2").blur()
-        editor.saved()
         page.locator(".blank", has_text="Zofia").click()
+        page.unroute("**/actions/*")
         expect(page.locator(".tools")).to_contain_text("This model does not know “Zofia”")
 
         page.get_by_role("link", name="Metrics").click()

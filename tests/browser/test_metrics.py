@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+from support.select_box import pick
 
 from planwrite.cli import main
 
@@ -62,8 +63,7 @@ def test_columns_are_chosen_and_every_bar_has_its_name(upload, page):
     ]:
         if refusal:
             expect(page.get_by_text(refusal)).to_be_visible()
-        page.get_by_role("combobox", name=role).click()
-        page.get_by_role("option", name=header, exact=True).click()
+        pick(page, role, header, exact=True)
     expect(page.get_by_text("for the 2 titles that all have")).to_be_visible()
     bars = page.get_by_test_id("stVegaLiteChart").nth(1)
     for name in names:

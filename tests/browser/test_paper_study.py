@@ -8,6 +8,7 @@ from zipfile import ZipFile
 
 from playwright.sync_api import expect
 from support.lab import SYSTEMS, story
+from support.select_box import pick
 
 import planwrite
 
@@ -61,12 +62,8 @@ def create(page, editor):
     page.get_by_text("Questions, consent and instructions").click()
     page.get_by_text("Graded 4").click()
     page.get_by_text("More: a primary test").click()
-    for label, option in {
-        "Primary test": "zebrafish vs quagga on overall",
-        "A reason for each pair": "Required",
-    }.items():
-        page.get_by_role("combobox", name=label).click()
-        page.get_by_role("option", name=option).click()
+    pick(page, "Primary test", "zebrafish vs quagga on overall")
+    pick(page, "A reason for each pair", "Required")
     numbers = {"Judgments a pair": 2, "Pairs a rater": 2, "Exclude at N failed checks": 1}
     for label, value in (numbers | {"Pay for each rater": 2}).items():
         page.get_by_role("spinbutton", name=label).fill(str(value))
@@ -127,8 +124,7 @@ def test_from_creation_through_prolific_to_the_archive(server, browser, page, ed
     editor.button("Close the study").click()
     expect(page.get_by_text("Closed: 2 of 4 judgments")).to_be_visible()
     page.get_by_role("tab", name="Results").click()
-    page.get_by_role("combobox", name="Split by").click()
-    page.get_by_role("option", name="genre").click()
+    pick(page, "Split by", "genre")
     expect(page.get_by_text("for the first system, by genre")).to_be_visible()
     page.get_by_role("tab", name="Model judge").click()
     page.get_by_role("spinbutton", name="Pairs to judge").fill("1")

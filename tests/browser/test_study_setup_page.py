@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 import pytest
 from playwright.sync_api import expect
 from support.lab import batches
+from support.select_box import pick
 
 from planwrite.store.database import Database
 from planwrite.study import setup
@@ -144,8 +145,7 @@ def test_systems_are_mapped_generated_for_the_titles_in_use_and_removed_on_reque
     file = {"name": "odd.csv", "mimeType": "text/csv", "buffer": rows.encode()}
     page.locator("input[type=file]").first.set_input_files(file)
     for role, header in {"Title": "cue", "Story": "tale"}.items():
-        page.get_by_role("combobox", name=role).click()
-        page.get_by_role("option", name=header).click()
+        pick(page, role, header)
     study.button("Add these stories").click()
     study.shows("odd: 9 stories")
     page.get_by_role("tab", name="Generate").click()
