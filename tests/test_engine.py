@@ -168,31 +168,51 @@ def test_company_and_cache_change_no_bit_and_share_passes(tmp_path, on_cpu):
 
 _MULTIPLY = """
 import numpy as np
-from planwrite.models.cpu import linear
+from planwrite.models.cpu import linear, tiles
+if {emulated}:
+    # VNNI's one instruction, spelled out, so that its path is checked on any processor.
+    def call(builder, name, result, *given, real=tiles._call):
+        if "vpdpbusd" not in name:
+            return real(builder, name, result, *given)
+        sums, unsigned, signed = given
+        wide = tiles.ir.VectorType(result.element, 64)
+        products = builder.mul(builder.zext(unsigned, wide), builder.sext(signed, wide))
+        for first in range(4):
+            picks = result([*range(first, 64, 4)])
+            sums = builder.add(sums, builder.shuffle_vector(products, products, picks))
+        return sums
+    tiles._call = call
 random = np.random.default_rng(0)
-weight, inputs = random.normal(size=(70, 576)), random.normal(size=(8, 576))
-inputs[:4, 5] = 300  # One huge activation: after the turn, every byte is near its limit.
+weight, inputs = random.normal(size=(70, 580)), random.normal(size=(8, 580))
+inputs[:4, 5] = 300  # One huge activation: after the turn, many bytes are near their limit.
 weight[:9, 5] = 300
 weight[4:9, 4] = inputs[2:4, 4] = 300  # And so are both of the neighbours that AVX2 adds.
+weight[9], weight[10], inputs[4] = 1, -1, 1  # Every product of a run has one sign.
+weight[11] = inputs[5]
 layer = linear.Linear(*weight.shape)
 layer.round(weight.astype("f4"))
 outputs = layer(inputs.astype("f4"))
 lengths = np.outer(*(np.linalg.norm(rows, axis=1) for rows in (inputs, weight)))
-print(linear.INSTRUCTIONS, np.abs((outputs - inputs @ weight.T) / lengths).max())
+assert np.abs((outputs - inputs @ weight.T) / lengths).max() < 0.02
+bytes_in, bytes_out = (linear._quantise(a.astype("f4"), 0.0, a is weight) for a in (inputs, weight))
+unbiased = (bytes_out[0].view("u1") - np.uint8(tiles.BIAS)).view("i1")
+exact = bytes_in[0].astype(int) @ unbiased.T.astype(int) * np.outer(bytes_in[1], bytes_out[1])
+np.testing.assert_allclose(outputs, exact, rtol=1e-6)
+print(tiles.INSTRUCTIONS)
 """
 
 
-@pytest.mark.parametrize(("instructions", "features"), [("avx2", "+avx2"), ("plain", "")])
-def test_a_processor_without_the_fast_instructions_is_right_too(tmp_path, instructions, features):
-    if features and not torch.cpu.get_capabilities().get("avx2"):
+@pytest.mark.parametrize("instructions", ["avx512vnni", "avx2", "plain"])
+def test_each_kind_of_processor_gives_the_exact_sums(tmp_path, instructions):
+    if instructions == "avx2" and not torch.cpu.get_capabilities().get("avx2"):
         pytest.skip("needs AVX2")
+    # With AVX-512 itself turned off again, LLVM uses none of it.
+    features = {"avx512vnni": "+avx512vnni,-avx512f", "avx2": "+avx2", "plain": ""}[instructions]
     processor = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features}
     environment = os.environ | processor | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    used, error = subprocess.check_output(
-        [sys.executable, "-c", _MULTIPLY], env=environment
-    ).split()
-    assert used.decode() == instructions
-    assert float(error) < 0.01
+    script = _MULTIPLY.format(emulated=instructions == "avx512vnni")
+    used = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert used.strip() == instructions
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -13,7 +13,7 @@ from transformers.models.llama.modeling_llama import LlamaRotaryEmbedding
 from planwrite.models.cpu.activation import gate
 from planwrite.models.cpu.attention import HEAD_SIZE_UNIT, Attention
 from planwrite.models.cpu.cores import FreeCores
-from planwrite.models.cpu.linear import ROWS
+from planwrite.models.cpu.tiles import ROWS
 from planwrite.models.cpu.weights import EMBEDDINGS, Weights
 from planwrite.models.interface import Floats, Integers, Words, head_size, inner_layer
 

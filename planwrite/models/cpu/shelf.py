@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from planwrite import settings
-from planwrite.models.cpu.linear import INSTRUCTIONS
+from planwrite.models.cpu.tiles import INSTRUCTIONS
 from planwrite.models.download import weight_files
 from planwrite.models.interface import Words
 
