@@ -2,8 +2,8 @@
 
     python benchmarks/latency.py [--json] [--alone]
 
-llama.cpp takes part if the `llama-cpp` extra is installed and the model is a plain Llama, as
-SmolLM2 is. Run nothing else meanwhile. For a second launch's time, run it twice.
+llama.cpp takes part, in Q8_0 and Q4_0, if the `llama-cpp` extra is installed and the model is
+SmolLM2 or SmolLM3. Run nothing else meanwhile. For a second launch's time, run it twice.
 """
 
 import argparse
@@ -27,7 +27,7 @@ import numpy as np
 import psutil
 import torch
 from peers import LlamaCpp, Transformers
-from stopwatch import EDITS, Run, Stopwatch, long_story, seconds
+from stopwatch import EDITS, PASSAGES, Run, Stopwatch, long_story, seconds
 
 from planwrite import settings
 from planwrite.models.batching import BatchedModel
@@ -35,8 +35,10 @@ from planwrite.models.download import locate
 from planwrite.models.loading import causal_config, load_model, load_network
 
 _MANUAL = Path(__file__).parents[1] / "docs"
-_WINDOW, _WINDOWS = 512, 10
-_PEERS = ("transformers", "llama_cpp")
+_WINDOW, _WINDOWS = 512, 4
+_ROUNDINGS = {"llama_cpp": "Q8_0", "llama_cpp_q4": "Q4_0"}
+_INSTRUCTIONS = ("more vivid", "simpler", "tenser", "half as long")
+_MOST_PERPLEXITY_RATIO = 1.5
 
 Figures = dict[str, Any]
 
@@ -122,64 +124,78 @@ def bandwidth(watch: Stopwatch, folder: Path) -> Figures:
 
 
 def side_by_side(watch: Stopwatch, peers: dict[str, Any]) -> Figures:
-    """The three take turns, so that a machine whose speed drifts is fair to each."""
-    times: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    first_text = []
-    trials: list[tuple[str, Callable[[], Run]]] = [
-        *(("suggestions", partial(watch.suggest, edit)) for edit in EDITS[:3]),
-        ("story", watch.story),
-    ]
-    for task, trial in trials:
+    """They take turns, so that a machine whose speed drifts is fair to each."""
+    revisions = zip(PASSAGES, _INSTRUCTIONS, strict=True)
+    trials: dict[str, list[Callable[[], Run]]] = {
+        "suggestions": [partial(watch.suggest, edit) for edit in EDITS],
+        "story": [watch.story],
+        "paragraph": [partial(watch.continued, passage) for passage in PASSAGES[:2]],
+        "revision": [partial(watch.revised, *revision) for revision in revisions],
+    }
+    figures: Figures = {}
+    for task, own in trials.items():
         print(f"Timing {task}.", file=sys.stderr)
-        run = apart(trial)
-        times[task]["planwrite"].append(run.seconds)
-        first_text += [run.first_text] * (task == "suggestions")
-        for name, peer in peers.items():
-            times[task][name].append(apart(partial(run.replay, peer)))
-    figures: Figures = {"first_text_s": fmean(first_text)}
-    for task, prefix in (("suggestions", ""), ("story", "story_")):
-        means = figures[f"{task}_s"] = {name: fmean(each) for name, each in times[task].items()}
-        for name in _PEERS:
+        times, first_text = defaultdict[str, list[float]](list), []
+        for trial in own:
+            times["planwrite"].append((run := apart(trial)).seconds)
+            first_text.append(run.first_text)
+            for name, peer in peers.items():
+                # It is far the slowest, and would take most of an hour over these.
+                if name != "transformers" or task in ("suggestions", "story"):
+                    times[name].append(apart(partial(run.replay, peer)))
+        means = figures[f"{task}_s"] = {name: fmean(each) for name, each in times.items()}
+        prefix = "" if task == "suggestions" else f"{task}_"
+        figures[f"{prefix}first_text_s"] = fmean(first_text)
+        for name in ("transformers", *_ROUNDINGS):
             speedup = means[name] / means["planwrite"] if name in means else None
             figures[f"{prefix}speedup_vs_{name}"] = speedup
+        print(json.dumps(means), file=sys.stderr)
     return figures
 
 
-def perplexity(model: BatchedModel, reference: Transformers, text: str) -> Figures:
+def perplexity(model: BatchedModel, peers: dict[str, Any], text: str) -> Figures:
     print("Measuring perplexity.", file=sys.stderr)
     tokens = model.tokenizer.encode(text)
     if len(tokens) < _WINDOW * _WINDOWS:
         sys.exit(f"The text has {len(tokens)} tokens. Give one with {_WINDOW * _WINDOWS} or more.")
-    windows = [tokens[n * _WINDOW :][:_WINDOW] for n in range(_WINDOWS)]
+    stride = len(tokens) // _WINDOWS
+    windows = [tokens[n * stride :][:_WINDOW] for n in range(_WINDOWS)]
     scored = (_WINDOW - 1) * _WINDOWS
     ours = sum(model.log_likelihoods([(w[:1], w[1:])], lambda: None)[0] for w in windows)
-    theirs = apart(lambda: sum(map(reference.log_likelihood, windows)))
+    found = {"planwrite": math.exp(-ours / scored)}
+    for name, peer in peers.items():
+        theirs = apart(partial(sum, map(peer.log_likelihood, windows)))
+        found["bf16" if name == "transformers" else name] = math.exp(-theirs / scored)
+    if max(found.values()) > _MOST_PERPLEXITY_RATIO * found["bf16"]:
+        sys.exit(f"These are not all the same model. Their perplexities are {found}.")
     return {
         "perplexity_tokens": scored,
-        "perplexity": {"planwrite": math.exp(-ours / scored), "bf16": math.exp(-theirs / scored)},
-        "perplexity_ratio": math.exp((theirs - ours) / scored),
+        "perplexity": found,
+        "perplexity_ratio": found["planwrite"] / found["bf16"],
     }
+
+
+def llama_cpp_peers(folder: Path, scratch: Path) -> dict[str, Any]:
+    if not find_spec("llama_cpp"):
+        return {}
+    from gguf_file import WORD_SPLITTERS, write_gguf
+
+    if causal_config(folder).model_type not in WORD_SPLITTERS:
+        return {}
+    write_gguf(folder, source := scratch / "model.gguf")
+    peers = {name: LlamaCpp(source, rounding) for name, rounding in _ROUNDINGS.items()}
+    source.unlink()
+    return peers
 
 
 def against_peers(watch: Stopwatch, folder: Path, text: str) -> Figures:
     figures = bandwidth(watch, folder)
-    reference = apart(
-        lambda: Transformers(load_network(folder, torch.bfloat16).to(watch.model.device))
-    )
-    peers: dict[str, Any] = {"transformers": reference}
     with tempfile.TemporaryDirectory() as scratch:
-        if find_spec("llama_cpp") and causal_config(folder).model_type == "llama":
-            from gguf_file import write_gguf
-
-            apart(lambda: write_gguf(folder, Path(scratch, "model.gguf")))
-            peers["llama_cpp"] = LlamaCpp(Path(scratch, "model.gguf"))
-            prompt = watch.model.tokenizer.encode(" The capital of France is the city of")
-            if apart(lambda: peers["llama_cpp"].likeliest_after(prompt)) != watch.likeliest_after(
-                prompt
-            ):
-                sys.exit("llama.cpp's copy of the model disagrees with PlanWrite's.")
-        figures |= side_by_side(watch, peers)
-    return figures | perplexity(watch.model, reference, text)
+        peers = apart(lambda: llama_cpp_peers(folder, Path(scratch)))
+        peers["transformers"] = apart(
+            lambda: Transformers(load_network(folder, torch.bfloat16).to(watch.model.device))
+        )
+        return figures | side_by_side(watch, peers) | perplexity(watch.model, peers, text)
 
 
 def main() -> None:

@@ -2,11 +2,14 @@
 
 import copy
 from contextlib import nullcontext
+from ctypes import byref
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from scipy.special import log_softmax
 from torch.overrides import TorchFunctionMode
 from transformers import DynamicCache
 from workload import Search
@@ -36,9 +39,10 @@ class Transformers:
             _SummedInFloat32 if device == "cpu" and not has_bfloat16(device) else nullcontext
         )
 
-    def warm(self, prompt: list[int]) -> None:
+    def warm(self, prompts: list[list[int]]) -> None:
         with self._untimed():
-            self._read(prompt)
+            for prompt in prompts:
+                self._read(prompt)
 
     @torch.inference_mode()
     def _read(self, prompt: list[int]) -> DynamicCache:
@@ -85,15 +89,20 @@ class LlamaCpp:
     It is told each token, so it is spared the cost of sampling.
     """
 
-    _KINDS, _BRANCHES, _CONTEXT, _BATCH = 2, 8, 4096, 512
+    _KINDS, _BRANCHES, _CONTEXT, _BATCH = 4, 8, 4096, 512
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, source: Path, rounding: str) -> None:
+        """`rounding` is a format such as Q8_0, to which llama.cpp itself rounds the source."""
         import llama_cpp
 
         self._api: Any = llama_cpp
         self._quiet = llama_cpp.llama_log_callback(lambda *_: None)
         llama_cpp.llama_log_set(self._quiet, None)
         llama_cpp.llama_backend_init()
+        path, how = source.with_stem(rounding), llama_cpp.llama_model_quantize_default_params()
+        how.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{rounding}")
+        if llama_cpp.llama_model_quantize(bytes(source), bytes(path), byref(how)):
+            raise RuntimeError(f"llama.cpp could not round the model to {rounding}")
         loading = llama_cpp.llama_model_default_params()
         model = llama_cpp.llama_model_load_from_file(bytes(path), loading)
         options = llama_cpp.llama_context_default_params()
@@ -104,39 +113,57 @@ class LlamaCpp:
         self._memory = llama_cpp.llama_get_memory(self._context)
         self._vocabulary = llama_cpp.llama_vocab_n_tokens(llama_cpp.llama_model_get_vocab(model))
         self._batch = llama_cpp.llama_batch_init(self._BATCH, 0, 1)
-        self._cached: dict[tuple[int, ...], list[int]] = {}
+        self._held: dict[int, list[int]] = {}
+        """The tokens of each sequence: one for each kind of prompt, then the last branches."""
 
-    def warm(self, prompt: list[int]) -> None:
-        self._read(prompt)
+    def warm(self, prompts: list[list[int]]) -> None:
+        """Anything else is forgotten, so that it costs no time."""
+        kept = set(map(self._read, prompts))
+        for sequence in self._held.keys() - kept:
+            self._forget(sequence)
 
     def _read(self, prompt: list[int]) -> int:
         """Cache the prompt, and return the number of the sequence that holds it."""
-        kind = tuple(prompt[:_KIND_TOKENS])
-        kept = shared_length(self._cached.get(kind, []), prompt[:-1])
-        self._cached[kind] = prompt
-        sequence = list(self._cached).index(kind)
+        shared = {n: shared_length(tokens, prompt[:-1]) for n, tokens in self._held.items()}
+        kinds = range(self._KINDS)
+        own = (n for n in kinds if shared.get(n, 0) >= _KIND_TOKENS)
+        sequence = next(chain(own, (n for n in kinds if n not in shared)))
+        kept = shared.get(sequence, 0)
         self._api.llama_memory_seq_rm(self._memory, sequence, kept, -1)
+        for branch in [n for n in shared if n not in kinds]:
+            if shared[branch] > kept:  # The story goes on from what this branch wrote.
+                self._api.llama_memory_seq_cp(self._memory, branch, sequence, kept, shared[branch])
+                kept = shared[branch]
+            self._forget(branch)
+        self._held[sequence] = prompt
         entries = [(token, position, sequence) for position, token in enumerate(prompt)]
         for start in range(kept, len(prompt), self._BATCH):
             self._decode(entries[start : start + self._BATCH], outputs=1)
         return sequence
 
+    def _forget(self, sequence: int) -> None:
+        self._api.llama_memory_seq_rm(self._memory, sequence, -1, -1)
+        self._held.pop(sequence, None)
+
     def run(self, search: Search) -> None:
         source = self._read(search.prompt)
         rows = dict(enumerate(search.rows, self._KINDS))
-        for sequence in rows:
+        for sequence, row in rows.items():
             self._api.llama_memory_seq_cp(self._memory, source, sequence, -1, -1)
+            self._held[sequence] = search.prompt + row
         for step in range(max(map(len, search.rows))):
             position = len(search.prompt) + step
             entries = [(row[step], position, n) for n, row in rows.items() if step < len(row)]
             self._decode(entries, outputs=len(entries))
-        for sequence in rows:
-            self._api.llama_memory_seq_rm(self._memory, sequence, -1, -1)
 
-    def likeliest_after(self, prompt: list[int]) -> int:
-        self._read(prompt)
-        logits = self._api.llama_get_logits_ith(self._context, -1)
-        return int(np.ctypeslib.as_array(logits, (self._vocabulary,)).argmax())
+    def log_likelihood(self, tokens: list[int]) -> float:
+        self.warm([])
+        scored = len(tokens) - 1
+        self._decode([(token, position, 0) for position, token in enumerate(tokens[:-1])], scored)
+        logits = self._api.llama_get_logits(self._context)
+        log_probs = log_softmax(np.ctypeslib.as_array(logits, (scored, self._vocabulary)), axis=1)
+        self._forget(0)
+        return float(log_probs[range(scored), tokens[1:]].sum())
 
     def _decode(self, entries: list[tuple[int, int, int]], outputs: int) -> None:
         batch = self._batch

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,16 +19,19 @@ from planwrite.drafts import library
 from planwrite.drafts.actions import Generate, act
 from planwrite.drafts.draft import Draft
 from planwrite.drafts.editing import put
+from planwrite.drafts.importing import pasted_draft
 from planwrite.drafts.starting import new_draft
-from planwrite.drafts.steps import steps_for
-from planwrite.generation.generate import generate
+from planwrite.drafts.step import Step
+from planwrite.drafts.steps import Request, steps_for
+from planwrite.generation.generate import deliver, generate
 from planwrite.generation.loaded_models import ModelSlot
 from planwrite.generation.unattended import write_whole
 from planwrite.generation.worker import Worker
 from planwrite.models.batching import BatchedModel
 from planwrite.store.database import Database
-from planwrite.story import Beat, Place, Version
+from planwrite.story import Beat, Place, Progress, Version
 from planwrite.text.rake import extract_storyline
+from planwrite.text.sentences import split_sentences
 
 
 @dataclass(frozen=True)
@@ -63,9 +67,32 @@ EDITS = (
 )  # fmt: skip
 
 
+PASSAGES = (
+    "Ines locked the shop at six and walked down to the quay. The ferry was late again. She sat on "
+    "a crate, counted the day's coins twice, and watched a boy throw crusts to the gulls.",
+    "The dog found the glove first. It lay under the hedge by the old mill, stiff with frost, and "
+    "Tomas turned it over with his boot before he picked it up and put it in his coat.",
+    "I had promised my mother that I would not go up to the attic. By Thursday the rain had kept "
+    "us in for three days, and I took the key from the jar while she was on the telephone.",
+    "They carried the table out into the yard and set it under the pear tree. Nobody had brought "
+    "chairs, so the uncles ate standing, and argued about the price of the lower field.",
+)
+
+
 def long_story(length: int, keyword: str) -> Edit:
     written = (EXAMPLE_SENTENCES * 2)[1 - length :]
     return Edit("A Long Way", [*extract_storyline(written), keyword], written)
+
+
+_Asked = tuple[Draft, list[Step]]
+
+
+def _asking(text: str, request: Request, instruction: str = "") -> _Asked:
+    """A revision is of the whole text, and anything else is at its end."""
+    draft = pasted_draft("Untitled", text, "none")
+    draft.seed, end = 1, len(draft.manuscript)
+    span = 1 if request == "revise" else end, end
+    return draft, steps_for(draft, request, span=span, instruction=instruction)
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -83,8 +110,7 @@ class Run:
     searches: list[Search]
 
     def replay(self, peer: Any) -> float:
-        for prompt in self.warm:
-            peer.warm(prompt)
+        peer.warm(self.warm)
         return seconds(lambda: [peer.run(search) for search in self.searches])
 
 
@@ -100,7 +126,7 @@ class Stopwatch:
     def suggest(self, edit: Edit) -> Run:
         draft, target = edit.draft()
         steps = steps_for(draft, "suggest", target)
-        warm = [edit.place_before()]
+        warm = [self._prompt(edit.place_before())]
         return self._run(warm, lambda progress: generate(draft, steps, [], self._writer, progress))
 
     def story(self) -> Run:
@@ -108,13 +134,33 @@ class Stopwatch:
         other = Place("Taxi", "static", [Beat() for _ in range(5)], 0)
         draft = new_draft("The Last Train", seed=1)
         return self._run(
-            [other],
+            [self._prompt(other)],
             lambda progress: write_whole(draft, self._writer, progress=progress),
         )
 
+    def continued(self, passage: str) -> Run:
+        """A new paragraph, when all but the passage's last sentence has been read."""
+        earlier = " ".join(split_sentences(passage)[:-1])
+        return self._after(_asking(earlier, "sentence"), _asking(passage, "paragraph"))
+
+    def revised(self, passage: str, instruction: str) -> Run:
+        """Just after another passage was revised in the same way."""
+        other = _asking("He shut the gate.", "revise", instruction)
+        return self._after(other, _asking(passage, "revise", instruction))
+
+    def _after(self, earlier: _Asked, asked: _Asked) -> Run:
+        def carry_out(draft: Draft, steps: list[Step], progress: Progress) -> None:
+            while steps:
+                versions = generate(draft, steps, [], self._writer, progress)
+                steps[:1] = deliver(draft, steps[0], versions).next_steps
+
+        self._recorder.take()
+        carry_out(*earlier, lambda _: None)
+        return self._run([self._recorder.take()[0].prompt], partial(carry_out, *asked))
+
     def waits(self, edits: Sequence[Edit], *, at_once: bool) -> list[float]:
         """From each click on Suggest until the suggestions are stored, through the real worker."""
-        self._warm([edit.place_before() for edit in edits])
+        self._warm([self._prompt(edit.place_before()) for edit in edits])
         with (
             tempfile.TemporaryDirectory() as folder,
             closing(Database(Path(folder, "drafts.db"))) as database,
@@ -147,28 +193,23 @@ class Stopwatch:
             branches.advance(rows, [100 + 4 * step + row for row in rows])
         return steps / (time.perf_counter() - start)
 
-    def likeliest_after(self, prompt: list[int]) -> int:
-        return int(self.model.branch([prompt], lambda: None).log_probs[0].argmax())
-
     def _prompt(self, place: Place) -> list[int]:
         return Prompt(self.model, stretch_at(place, place.texts, 1).task).after([])
 
-    def _warm(self, warm: Sequence[Place]) -> list[list[int]]:
+    def _warm(self, prompts: list[list[int]]) -> None:
         """Leave these prompts in the cache, and nothing else."""
-        encoded = list(map(self._prompt, warm))
-        self.model.batcher.keep_only(encoded)
-        for tokens in encoded:
-            self.likeliest_after(tokens)
+        self.model.batcher.keep_only(prompts)
+        for tokens in prompts:
+            self.model.branch([tokens], lambda: None)
         self._recorder.take()
-        return encoded
 
-    def _run(self, warm: Sequence[Place], work: Callable[[Callable[[str], None]], object]) -> Run:
-        encoded, shown = self._warm(warm), list[float]()
-        start = time.perf_counter()
+    def _run(self, warm: list[list[int]], work: Callable[[Progress], object]) -> Run:
+        self._warm(warm)
+        start, shown = time.perf_counter(), list[float]()
         work(lambda text: shown.append(time.perf_counter()) if text else None)
         return Run(
             time.perf_counter() - start,
             min(shown, default=start) - start,
-            encoded,
+            warm,
             self._recorder.take(),
         )
