@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
-
-from rake_nltk import Rake
+from typing import Any
 
 from planwrite.text.forms import roots
 from planwrite.text.names import names_in
@@ -31,7 +30,9 @@ def _tokens(sentence: str) -> list[str]:
     return tokens
 
 
-def _rake(sentences: Sequence[str], longest_phrase: int = 100_000) -> Rake:
+def _rake(sentences: Sequence[str], longest_phrase: int = 100_000) -> Any:
+    from rake_nltk import Rake  # With NLTK, this takes most of a second.
+
     # RAKE's own tokenizers and stopwords would need an NLTK download.
     rake = Rake(
         stopwords=set(STOPWORDS),

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +19,7 @@ _SMALLEST_MODEL_BYTES = 100e6
 _MODELS_KEPT = 2
 _BYTES_LEFT_FREE = 5e9
 _SUFFIX = ".rounded"
+_READERS, _WORDS_A_PIECE = 4, 2**19
 
 
 class Shelf:
@@ -50,15 +52,24 @@ class Shelf:
         with suppress(OSError):
             if self._folder and shutil.disk_usage(self._folder).free > _BYTES_LEFT_FREE:
                 with (self._folder / name).open("wb") as file:
-                    file.writelines([words.data, _checksum(words)])
+                    file.writelines([words.data, _checksum(words.size, _total(words))])
 
     def fill(self, name: str, words: Words) -> bool:
         """False if there is no such file, or it is not whole."""
-        with suppress(OSError):
-            if self._folder:
-                with (self._folder / name).open("rb") as file:
-                    file.readinto(words.data)
-                    return file.read() == _checksum(words)
+        if not self._folder:
+            return False
+        path, flat = self._folder / name, words.reshape(-1)
+
+        def read_piece(start: int) -> int:
+            with path.open("rb") as file:
+                file.seek(start * flat.itemsize)
+                file.readinto((piece := flat[start : start + _WORDS_A_PIECE]).data)
+            return _total(piece)
+
+        with suppress(OSError), path.open("rb") as file, ThreadPoolExecutor(_READERS) as readers:
+            total = sum(readers.map(read_piece, range(0, flat.size, _WORDS_A_PIECE)))
+            file.seek(flat.nbytes)
+            return file.read() == _checksum(flat.size, total)
         return False
 
 
@@ -66,6 +77,10 @@ def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
-def _checksum(words: Words) -> bytes:
+def _total(words: Words) -> int:
+    return int(words.sum(dtype=np.int32))
+
+
+def _checksum(size: int, total: int) -> bytes:
     """As quick as reading. The size is there for a file that a crash has left as zeros."""
-    return np.array([words.size, words.sum(dtype=np.int32)], np.int64).tobytes()
+    return np.array([size, total % 2**32], np.int64).tobytes()

@@ -33,7 +33,7 @@ _HALVES = ir.VectorType(ir.IntType(16), LANES * 2)
 _SUMS = ir.VectorType(ir.IntType(32), LANES)
 
 
-@njit(parallel=True, nogil=True, cache=True)
+@njit(nogil=True, cache=True)
 def in_tiles(rounded: Any) -> Any:
     """[tiles, runs, 1 + words, ROWS]. A run's first word is what its sums start from.
 
@@ -42,7 +42,7 @@ def in_tiles(rounded: Any) -> Any:
     count, depth = len(rounded), rounded.shape[1] // 4
     length = RUN if _IS_NARROW else depth
     tiles = np.empty((count // ROWS, depth // length, 1 + length, ROWS), np.int32)
-    for row in prange(count):
+    for row in range(count):
         own, words, inputs = tiles[row // ROWS], rounded[row].view(np.int32), rounded[row]
         for run in range(len(own)):
             first = second = 0
