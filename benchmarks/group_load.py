@@ -66,13 +66,8 @@ def watch(server: LiveServer, seconds: float) -> list[tuple[float, bool]]:
 def run(server: LiveServer, minutes: float) -> dict[str, Any]:
     study_id, link = open_simulated_study(server.database, 2_000)
     writers = guests.admit(server.database, [f"Writer {n}" for n in range(WRITERS)])
-    people, token = People(server, PAUSE_SECONDS, with_tabs=True), writers[0].token or ""
-    server.ask("model", secret=token)
-    with server.page_open("", "", token):
-        while (stage := server.ask("model", secret=token)["stage"]) != "ready":
-            if stage == "failed":
-                sys.exit("The model did not load.")
-            time.sleep(1)
+    people = People(server, PAUSE_SECONDS, with_tabs=True)
+    server.wait_for_model()
     with ThreadPoolExecutor(RATERS + WRITERS) as pool:
         browser = pool.submit(rate_in_browser, people, link)
         others = [pool.submit(people.rate, link) for _ in range(RATERS - 1)]

@@ -67,6 +67,14 @@ class LiveServer:
             return answer
         raise TimeoutError("The server did not come back.")
 
+    def wait_for_model(self) -> None:
+        self.ask("model", secret=KEY)
+        with self.page_open("", "", KEY):
+            while (stage := self.ask("model", secret=KEY)["stage"]) != "ready":
+                if stage == "failed":
+                    sys.exit("The model did not load.")
+                time.sleep(1)
+
     @contextmanager
     def page_open(self, name: str, query: str, secret: str = "") -> Iterator[None]:
         """Runs a page over Streamlit's websocket, and holds its session as a tab would."""

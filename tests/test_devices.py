@@ -10,7 +10,7 @@ from support.server import ROOT
 from support.tiny_models import SIZES
 from transformers import AutoConfig
 
-from planwrite import PlanWriteError
+from planwrite import PlanWriteError, write
 from planwrite.models import gpu, hardware
 from planwrite.models.loading import _placement, load_model
 
@@ -57,6 +57,13 @@ def test_a_gpu_that_fills_up_while_loading_gives_way(card, tiny_model, monkeypat
     monkeypatch.setattr("transformers.PreTrainedModel.to", fill_up)
     assert load_model(tiny_model, lambda *_: None).device == "cpu"
     assert "ran out of memory" in caplog.text
+
+
+def test_a_checkpoint_that_is_too_large_for_the_gpu_writes_on_the_cpu(card, caplog):
+    card(0)
+    story = write("Attic", model=str(ROOT / "tests/released/checkpoint-1-two-stage"), seed=1)
+    assert story.text
+    assert "The CPU is used instead" in caplog.text
 
 
 def test_a_device_that_is_named_is_used_or_refused(card, monkeypatch):

@@ -12,6 +12,7 @@ from planwrite import PlanWriteError
 from planwrite.files.reading import Upload, read_table
 from planwrite.files.titles import read_titles
 from planwrite.papers.two_stage.discourse.books8 import read_books8
+from planwrite.study import sources
 
 OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
 OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
@@ -77,6 +78,16 @@ def test_stray_cells_far_from_a_table_do_not_fill_the_space_between():
         (2, {"title": "Rain", "n": "2", "note": ""}),
         (20000, {"title": "Snow", "n": "", "note": ""}),
     ]
+
+
+def test_a_workbook_with_too_many_stories_is_refused_unread_but_blank_rows_do_not_count():
+    def rows(cell):
+        return with_rows(b"<row><c>%b</c></row>" % cell * 51_000)
+
+    with pytest.raises(PlanWriteError, match="more than the 50,000 stories"):
+        sources.from_file(Upload("a.xlsx", rows(b"<v>1</v>")))
+    with pytest.raises(PlanWriteError, match="needs a story"):
+        sources.from_file(Upload("a.xlsx", rows(b"<f>A1</f><v></v>")))
 
 
 def far_right():

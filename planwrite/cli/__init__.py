@@ -1,6 +1,7 @@
 """The `planwrite` command. Each subcommand's module defers its heavy imports."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -44,6 +45,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # The libraries leave a million objects about. At Python's usual rate, looking them over for
+    # garbage is a large part of a start-up, and of a page that holds many stories.
+    gc.set_threshold(5_000, 10, 50)
     arguments = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -46,7 +46,6 @@ def run(arguments: argparse.Namespace) -> None:
     from planwrite.metrics.scoring import StorySource, read_sets, score_files
     from planwrite.metrics.sense import Sense, csv_of_each
     from planwrite.papers.measures import PaperMeasures
-    from planwrite.study.rated_stories import rated_stories
     from planwrite.text.table import as_text
 
     check_numbers({} if arguments.words is None else {"words": arguments.words})
@@ -58,7 +57,11 @@ def run(arguments: argparse.Namespace) -> None:
     for new in filter(None, (arguments.each, arguments.figures)):
         if new.exists():
             raise PlanWriteError(f"{new} exists already. Delete it, or choose another name.")
-    rated = rated_stories(records_named(arguments.study)) if arguments.study else None
+    rated = None
+    if arguments.study:
+        from planwrite.study.rated_stories import rated_stories
+
+        rated = rated_stories(records_named(arguments.study))
     stories = stories or ([rated.source] if rated else [])
     sense = (
         Sense(lambda: load_with_progress(ModelSlot(), settings.default_model()))

@@ -15,7 +15,7 @@ from typing import Any
 
 from planwrite.errors import PlanWriteError
 from planwrite.files.kinds import other_kind, why_not_utf8
-from planwrite.files.workbooks import Rows, read_sheets
+from planwrite.files.workbooks import Rows, fewest_rows, read_sheets
 from planwrite.text.escaping import unescape_cell
 from planwrite.text.sentences import one_line
 
@@ -171,6 +171,11 @@ def read_bytes(source: Source, most: int = MAX_BYTES) -> bytes:
     if len(content) > most:
         raise PlanWriteError(f"{source} is larger than {most // 10**6} MB. Split it.")
     return content
+
+
+def is_surely_longer(source: Source, rows: int) -> bool:
+    """So that a workbook, which is slow to read, can be refused unread."""
+    return suffix(source) in WORKBOOKS and fewest_rows(read_bytes(source)) > rows + HEADER_WITHIN
 
 
 def _check_size(source: Source, rows: int = 0, columns: int = 0, cells: int = 0) -> None:

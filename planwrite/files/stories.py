@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, NamedTuple, TypeGuard
 
 from planwrite.errors import PlanWriteError
@@ -140,9 +141,14 @@ def read_story_file(
     found, cells = StoryFile(), []
     used = columns.used(table.labels)
     others = {name: header for name, header in table.labels.items() if name not in used}
+
+    @cache
+    def roles_in(present: tuple[str, ...]) -> dict[str, list[str]]:
+        return {role: columns.names(role, present) for role in USUAL_NAMES}
+
     for number, values in table.rows(used):
         try:
-            found.stories.append(_row(number, values, columns, others))
+            found.stories.append(_row(number, values, roles_in(tuple(values)), others))
             cells.append(values)
         except _BadRowError as error:
             found.skipped.append(Skipped(Where(str(source), number), str(error)))
@@ -170,10 +176,12 @@ def read_stories(source: reading.Source, columns: Columns = USUAL_COLUMNS) -> li
     return found.stories
 
 
-def _row(number: int, values: dict[str, Any], columns: Columns, others: dict[str, str]) -> StoryRow:
+def _row(
+    number: int, values: dict[str, Any], roles: dict[str, list[str]], others: dict[str, str]
+) -> StoryRow:
     if reading.FAULT in values:
         raise _BadRowError(f"it {values[reading.FAULT]}")
-    cells = {role: [values[name] for name in columns.names(role, values)] for role in USUAL_NAMES}
+    cells = {role: [values[name] for name in names] for role, names in roles.items()}
     first = {role: found[0] if found else None for role, found in cells.items()}
     story = [cell or "" for cell in cells["story"]]
     whole = story[0] if len(story) == 1 else story

@@ -1,9 +1,10 @@
 """The cells of an Excel workbook. Its size on disk says little about how much it holds."""
 
 import io
+import re
 import zipfile
-from contextlib import closing
-from functools import partial
+from contextlib import closing, suppress
+from functools import lru_cache, partial
 
 from planwrite.errors import PlanWriteError
 from planwrite.files.kinds import EXCEL, other_kind
@@ -14,10 +15,12 @@ MAX_XML_ELEMENTS = 5_000_000
 MAX_SPANNED_CELLS = 20_000_000
 """Counts the empty cells to the left of each row's last one, too."""
 _LAST_ROW = 1_048_576
+_END_OF_A_FILLED_ROW = re.compile(rb"</c></row>(?:(?<=[^>]</v></c></row>)|(?<=</is></c></row>))")
 
 Rows = list[tuple[int, list[str]]]
 
 
+@lru_cache(maxsize=1)  # A page reads an upload for its headers, and again for its rows.
 def read_sheets(name: str, content: bytes) -> dict[str, Rows]:
     """Each sheet's numbered rows. A run of empty rows is given as its first."""
     try:
@@ -31,6 +34,16 @@ def read_sheets(name: str, content: bytes) -> dict[str, Rows]:
         raise PlanWriteError(
             f"Cannot read {name} as a workbook. Save it as .xlsx or CSV."
         ) from error
+
+
+def fewest_rows(content: bytes) -> int:
+    """Whichever sheet is read has at least this many filled rows. Far quicker than reading it."""
+    with suppress(Exception), zipfile.ZipFile(io.BytesIO(content)) as archive:  # Reading says why.
+        sheets = [p for p in archive.infolist() if re.search(r"worksheets/[^/]+\.xml$", p.filename)]
+        if sum(sheet.file_size for sheet in sheets) <= MAX_UNPACKED_BYTES:
+            texts = (text for text in map(archive.read, sheets) if b"</c>" in text)
+            return min(len(_END_OF_A_FILLED_ROW.findall(text)) for text in texts)
+    return 0
 
 
 def _check_unpacked_size(name: str, content: bytes) -> None:

@@ -90,16 +90,25 @@ def bytes_needed(parameters: int, dtype: torch.dtype, pooled: int = 0) -> float:
     return (parameters + pooled) * dtype.itemsize + working
 
 
-def choose_dtype(
-    name: str, parameters: int, device: str, choices: Sequence[torch.dtype]
-) -> torch.dtype:
-    """The first format that fits. Refuses a model that would run the machine out of memory."""
+def gpu_format(
+    name: str, parameters: int, device: str, choices: Sequence[torch.dtype], pooled: int = 0
+) -> torch.dtype | None:
+    """The first format that fits. With none, the CPU is to take over."""
     free = free_memory(device)
+    for dtype in choices:
+        if (needed := bytes_needed(parameters, dtype, pooled)) <= free:
+            return dtype
+    give_up_gpu(shortage(name, needed, free, device))
+    return None
+
+
+def cpu_format(name: str, parameters: int, choices: Sequence[torch.dtype]) -> torch.dtype:
+    """The first format that fits. Refuses a model that would run the machine out of memory."""
+    free = free_memory("cpu")
     for dtype in choices:
         if (needed := bytes_needed(parameters, dtype)) <= free:
             return dtype
-    remedy = _SMALLER if device == "cpu" else "Set PLANWRITE_DEVICE to cpu."
-    raise PlanWriteError(f"{shortage(name, needed, free, device)} {remedy}")
+    raise PlanWriteError(f"{shortage(name, needed, free, 'cpu')} {_SMALLER}")
 
 
 def shortage(name: str, needed: float, free: float, device: str) -> str:

@@ -80,20 +80,18 @@ def _placement(
 ) -> tuple[str, torch.dtype]:
     """The device and the number format. A model too large for the GPU runs on the CPU."""
     if (device := hardware.best_device()) != "cpu":
-        size, free = _parameters(config), hardware.free_memory(device)
         is_pooled = device == "cuda" and gpu.can_run(config)
         pooled = gpu.pool_size(config, CACHE_TOKENS) if is_pooled else 0
-        for dtype in hardware.float_formats(device):
-            if (needed := hardware.bytes_needed(size, dtype, pooled)) <= free:
-                return device, dtype
-        hardware.give_up_gpu(hardware.shortage(name, needed, free, device))
+        formats = hardware.float_formats(device)
+        if dtype := hardware.gpu_format(name, _parameters(config), device, formats, pooled):
+            return device, dtype
     return "cpu", _cpu_format(name, config, safetensors)
 
 
 def _cpu_format(name: str, config: PreTrainedConfig, safetensors: bool) -> torch.dtype:
     eight_bit = safetensors and llama.can_run(config)
     choices = [torch.int8] if eight_bit else hardware.float_formats("cpu")
-    return hardware.choose_dtype(name, _parameters(config), "cpu", choices)
+    return hardware.cpu_format(name, _parameters(config), choices)
 
 
 def _parameters(config: PreTrainedConfig) -> int:

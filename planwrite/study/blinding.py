@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from statistics import median
 
 from planwrite.store.ratings import Pair
@@ -83,17 +83,20 @@ def _tells(pairs: Sequence[Pair], design: Design) -> dict[str, str]:
     """Each warning, under a key that stays the same when only its figures change."""
     if not pairs:
         return {}
-    texts = _texts_by_system(pairs)
     wording = [design.consent, design.instructions, design.completion_code]
     wording += [aspect.question for aspect in design.aspects]
     wording += [each.to_line().partition("=")[2] for each in design.ask_first]
     wording += [each.feedback for each in design.practice]
-    return {
-        **dict(_telling_habits(texts)),
-        **dict(_telling_length(texts)),
-        **dict(_telling_formula(texts)),
-        **dict(_names_shown(texts, wording)),
-    }
+    systems = dict.fromkeys(name for pair in pairs for name in (pair.system_1, pair.system_2))
+    return _tells_in_stories(tuple(pairs)) | dict(_names_in_wording(systems, " ".join(wording)))
+
+
+@lru_cache(maxsize=2)
+def _tells_in_stories(pairs: tuple[Pair, ...]) -> dict[str, str]:
+    """This takes seconds for a large study, and the page asks again after every edit."""
+    texts = _texts_by_system(pairs)
+    finders = _telling_habits, _telling_length, _telling_formula, _names_in_stories
+    return dict(tell for find in finders for tell in find(texts))
 
 
 def _telling_habits(texts: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
@@ -128,12 +131,12 @@ def _telling_formula(texts: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
                 )
 
 
-def _names_shown(texts: dict[str, list[str]], wording: list[str]) -> Iterator[tuple[str, str]]:
+def _names_in_stories(texts: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
     for name, stories in texts.items():
         named = re.compile(_whole_word(name), re.IGNORECASE).search
-        shares = [_share(named, others) for others in texts.values()]
+        shares = {system: _share(named, theirs) for system, theirs in texts.items()}
         # "Human" is only a word, unless this system says it far more than another does.
-        telling = not _is_word(name) or _share(named, stories) - min(shares) >= _TELLING_GAP
+        telling = not _is_word(name) or shares[name] - min(shares.values()) >= _TELLING_GAP
         pattern = _names_pattern([name] if telling else [])
         if hits := [hit[0] for story in stories if (hit := pattern.search(story))]:
             yield (
@@ -143,7 +146,12 @@ def _names_shown(texts: dict[str, list[str]], wording: list[str]) -> Iterator[tu
                     f"as in {hits[0]!r}."
                 ),
             )
-        if len(name) > 1 and name.lower() not in _STOCK_WORDS and named(" ".join(wording)):
+
+
+def _names_in_wording(systems: Iterable[str], wording: str) -> Iterator[tuple[str, str]]:
+    for name in systems:
+        is_named = re.search(_whole_word(name), wording, re.IGNORECASE)
+        if is_named and len(name) > 1 and name.lower() not in _STOCK_WORDS:
             yield f"{name} in wording", f"The name {name!r} is in the wording that raters read."
 
 

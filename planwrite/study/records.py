@@ -127,8 +127,8 @@ class Records:
 
     @cached_property
     def rater_summaries(self) -> list[RaterSummary]:
-        every_vote = [vote for judgment in self.judgments for vote in self.votes_in(judgment)]
-        agreement = rater_agreement(every_vote, self.votes)
+        left_out = [vote for j in self.judgments if not j.counted for vote in self.votes_in(j)]
+        agreement = rater_agreement(self.votes, left_out) if self.submitted else {}
         by_rater = defaultdict(list)
         for judgment in self.submitted:
             by_rater[judgment.rater_id].append(judgment)

@@ -17,14 +17,13 @@ from planwrite.study.generated_stories import collect, queue_story, within_limit
 from planwrite.study.preflight import Preflight, preflight, unasked_aspect
 from planwrite.study.quotas import settle
 from planwrite.study.records import pseudonymised
-from planwrite.study.sources import Batch
+from planwrite.study.sources import MAX_STORIES, Batch
 from planwrite.study.statistics.report import NO_PLAN, Plan
 from planwrite.study.stored_study import StoredStudy, open_study
 from planwrite.text.phrasing import number_of
 from planwrite.votes import Vote
 
 MAX_SYSTEMS = 20
-MAX_STORIES = 50_000
 _NEVER_FROZEN = ("completion_code", "pairs_per_rater", "pay", "currency")
 
 

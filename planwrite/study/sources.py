@@ -27,6 +27,7 @@ from planwrite.text.phrasing import number_of
 from planwrite.text.sentences import one_line
 from planwrite.text.tokenised import title_key
 
+MAX_STORIES = 50_000
 MAX_SAMPLES = 20
 _LONGEST_TITLE = 5_000
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -43,6 +44,7 @@ class Batch:
 
 def from_file(source: reading.Source, system: str = "", columns: Columns = USUAL_COLUMNS) -> Batch:
     """The system is the one given, or else each row's, or else the file's name."""
+    refuse_if_too_long(source)
     rows = read_stories(source, columns)
     named = {row.system.casefold() for row in rows}
     if system and len(named) > 1:
@@ -68,6 +70,13 @@ def from_file(source: reading.Source, system: str = "", columns: Columns = USUAL
             StoryRecord(name, row.title, text, origin, None, plan or None, row.writer, kept or None)
         )
     return Batch(stories)
+
+
+def refuse_if_too_long(source: reading.Source) -> None:
+    if reading.is_surely_longer(source, MAX_STORIES):
+        raise PlanWriteError(
+            f"{source} has more than the {MAX_STORIES:,} stories that a study can hold. Use fewer."
+        )
 
 
 def checked_text(text: str, what: str) -> str:

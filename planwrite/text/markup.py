@@ -44,9 +44,14 @@ _PARTED_WORD = re.compile(r"\b([A-Za-z]{1,4})((?: \*)+) ([a-z]+)\b")
 _PARTED_EMPHASIS = re.compile(r"(?<!\S)_ (\w[^_]{0,200}?) _(?!\S)")
 _PARTED_QUOTE_MARK = re.compile(r"(?<!\d )(?<!\S)> ")
 
+# Every pattern above needs one of these.
+_MAY_BE_MARKUP = re.compile(r"[<>&\[*_=~#⁂`•^\\\u200b]|- ?-")
+
 
 def without_markup(text: str, *, tokenised: bool = False) -> str:
     """The same words and lines. Only `tokenised` text loses marks that are not in pairs."""
+    if not _MAY_BE_MARKUP.search(text):
+        return "\n".join(" ".join(line.split()) for line in text.splitlines())
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0].replace(" ", "")), text)
     text = _INLINE_TAG.sub("", _LINE_BREAK.sub("\n", text)).replace("\u200b", "")
     text = _LINK.sub(lambda link: link[1].strip(), _SPECIAL_TOKEN.sub(" ", text))

@@ -30,7 +30,7 @@ def _tokens(sentence: str) -> list[str]:
     return tokens
 
 
-def _rake(sentences: Sequence[str], longest_phrase: int = 100_000) -> Any:
+def _rake(sentences: Sequence[list[str]], longest_phrase: int = 100_000) -> Any:
     from rake_nltk import Rake  # With NLTK, this takes most of a second.
 
     # RAKE's own tokenizers and stopwords would need an NLTK download.
@@ -39,18 +39,19 @@ def _rake(sentences: Sequence[str], longest_phrase: int = 100_000) -> Any:
         punctuations={_BREAK},
         max_length=longest_phrase,
         sentence_tokenizer=lambda text: [text],
-        word_tokenizer=_tokens,
+        word_tokenizer=str.split,
     )
-    rake.extract_keywords_from_sentences(list(sentences))
+    rake.extract_keywords_from_sentences(list(map(" ".join, sentences)))
     return rake
 
 
 def key_phrases(sentences: Sequence[str], most: int) -> list[str]:
     """The best phrases of up to three words, in the story's order and spelling."""
-    text = " ".join(token for sentence in sentences for token in [*_tokens(sentence), _BREAK])
+    tokenised = list(map(_tokens, sentences))
+    text = " ".join(token for tokens in tokenised for token in [*tokens, _BREAK])
     places = (
         re.search(rf"(?<!\S){re.escape(phrase)}(?!\S)", text, re.IGNORECASE)
-        for phrase in dict.fromkeys(_rake(sentences, 3).get_ranked_phrases())
+        for phrase in dict.fromkeys(_rake(tokenised, 3).get_ranked_phrases())
         if len(phrase) > 1
     )
     best = list(islice(filter(None, places), most))
@@ -63,7 +64,8 @@ def extract_storyline(sentences: Sequence[str], taken: Iterable[str] = ()) -> li
     A word that is `taken`, or that an earlier sentence took, is chosen only for lack of another.
     """
     names = {"I", *(name for sentence in sentences for name in names_in(sentence))}
-    degree = _rake(sentences).get_word_degrees()
+    tokenised = list(map(_tokens, sentences))
+    degree = _rake(tokenised).get_word_degrees()
     used = {root for word in taken for root in roots(word)}
 
     def merit(word: str) -> tuple[bool, bool, bool, int, int]:
@@ -73,8 +75,8 @@ def extract_storyline(sentences: Sequence[str], taken: Iterable[str] = ()) -> li
         return is_telling, not roots(key) & used, word.islower(), degree[key], len(word)
 
     storyline = []
-    for sentence in sentences:
-        said = (token for token in _tokens(sentence) if token != _BREAK)
+    for tokens in tokenised:
+        said = (token for token in tokens if token != _BREAK)
         candidates = [word if word in names else word.lower() for word in said]
         best = max(candidates, key=merit, default="")
         used |= roots(best) if best else set()

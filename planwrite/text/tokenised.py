@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _TAG = "WP|CC|CS|CW|EU|FF|IP|MP|OT|PI|PM|RF|SP|TT|NSFW|NANO|MODPOST"
 # Any two letters are a tag at the start. Later on, "[II]" is part of the title.
@@ -129,6 +130,7 @@ def without_tags(prompt: str) -> str:
     return _TAGS.sub("", prompt).strip()
 
 
+@lru_cache(maxsize=65_536)
 def title_key(title: str) -> str:
     """A key that ignores case, spacing, punctuation and tags, but not emoji or currency signs."""
     folded = _VARIATION_SELECTOR.sub("", unicodedata.normalize("NFKC", title).casefold())

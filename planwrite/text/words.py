@@ -70,7 +70,7 @@ def word_spans(text: str, start: int = 0) -> Iterator[tuple[int, int]]:
 
 def without_ending(word: str) -> str:
     """O’Brien for O’Brien’s, and "they" for "they're"."""
-    return str(_LAST_ENDING.sub("", word))
+    return word if word.isalpha() else str(_LAST_ENDING.sub("", word))
 
 
 def words_and_marks(text: str) -> list[str]:

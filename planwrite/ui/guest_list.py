@@ -1,5 +1,7 @@
 """The Guests page's list, and its form."""
 
+import math
+
 import streamlit as st
 
 from planwrite.server import guests
@@ -9,6 +11,8 @@ from planwrite.store.guests import Guest
 from planwrite.study.links import Links
 from planwrite.ui.widgets import notice, own_address
 
+_PAGE_SIZE = 20
+
 
 def guest_form(database: Database) -> None:
     if st.session_state.pop("admitted", False):  # A list that was refused stays, to be put right.
@@ -16,7 +20,9 @@ def guest_form(database: Database) -> None:
     with st.form("guests", border=False):
         names = st.text_area("Names, one a line", key="names", help="Only you see them.")
         if st.form_submit_button("Make links", type="primary"):
+            earlier = len(guests.everyone(database))
             guests.admit(database, names.splitlines())
+            st.session_state["first-newcomer"] = earlier
             st.session_state["admitted"] = True
             st.rerun()
 
@@ -29,7 +35,12 @@ def guest_list(database: Database) -> None:
         st.info("No guests yet. Each gets a link of their own, to their own drafts and the demo.")
     elif links.caveat:
         notice(links.caveat)
-    for guest in everyone:
+    pages = math.ceil(len(everyone) / _PAGE_SIZE)
+    newcomer = st.session_state.get("first-newcomer", 0)
+    page = min(newcomer // _PAGE_SIZE + 1, pages)
+    if pages > 1:
+        page = st.pagination(pages, default=page, key=f"guests-from-{newcomer}")
+    for guest in everyone[(page - 1) * _PAGE_SIZE :][:_PAGE_SIZE]:
         _card(database, guest, links)
 
 

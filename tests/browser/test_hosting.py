@@ -143,6 +143,17 @@ def test_a_refused_list_of_guests_stays_and_a_link_is_renewed(group, page, edito
     expect(card.locator("code")).not_to_have_text(old)
 
 
+def test_a_long_list_of_guests_turns_to_the_newcomers(group, page, editor):
+    page.goto(group.server.link)
+    page.get_by_role("link", name="Guests").click()
+    cards = page.locator("[class*=st-key-guest-]")
+    for names, shown in ((range(25), "Pupil 0"), (["last"], "Pupil last")):
+        editor.box("Names, one a line").fill("\n".join(f"Pupil {name}" for name in names))
+        editor.button("Make links").click()
+        expect(cards.filter(has_text=shown)).to_be_visible()
+    expect(cards).to_have_count(8)
+
+
 def test_a_guest_is_kept_in_by_a_bad_link_and_is_not_asked_for_the_key(group, page):
     for address, told in (("library", "Open the guest link"), ("?guest=cut.", "does not work")):
         page.goto(f"{group.server.url}/{address}")

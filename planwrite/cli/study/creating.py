@@ -90,11 +90,11 @@ def _resume(arguments: argparse.Namespace, *, launching: bool) -> None:
 def _batches(database: "Database", arguments: argparse.Namespace) -> list["Batch"]:
     from planwrite.drafts import library
     from planwrite.files.titles import TitleRow, read_titles
-    from planwrite.study import setup, sources
+    from planwrite.study import sources
 
     batches = _from_files(arguments)
     for system, query in map(_named, arguments.drafts):
-        entries, _ = library.search(database, query, size=setup.MAX_STORIES)
+        entries, _ = library.search(database, query, size=sources.MAX_STORIES)
         batches.append(sources.from_drafts(system, [entry.draft for entry in entries]))
     for system, _, query in (text.partition("=") for text in arguments.guest_drafts):
         batches.append(sources.from_guests(database, system, query))

@@ -38,10 +38,11 @@ class TwoStageCoWriter:
 
     def __init__(self, name: str, checkpoint: Checkpoint) -> None:
         self._system = SubwordSystem(name, checkpoint)
-        self.name, self.device, self._layout = name, self._system.device, self._system.layout
+        self.name, self._layout = name, self._system.layout
         self._classes = TokenClasses(self._layout.tokenizer)
         self.most_words = self._system.spec.most_words
         self._system.decoder("writer")
+        self.device = self._system.device
 
     def tell(self, openings: Sequence[Opening]) -> list[tuple[list[str], list[str]]]:
         return PlainStories(self._system).tell(openings)

@@ -110,8 +110,14 @@ class SubwordSystem:
         return decoder
 
     def _dtype(self, parameters: int) -> torch.dtype:
+        """Moves on to the CPU if the network does not fit the GPU."""
         formats = [torch.float32] if parameters < _SMALL else hardware.float_formats(self.device)
-        return hardware.choose_dtype(self.name, parameters, self.device, formats)
+        if self.device == "cpu":
+            return hardware.cpu_format(self.name, parameters, formats)
+        if dtype := hardware.gpu_format(self.name, parameters, self.device, formats):
+            return dtype
+        self.device = "cpu"
+        return self._dtype(parameters)
 
     def _continuer(self, part: Part) -> Continuer:
         decoder, layout = self.decoder(part), self.layout
@@ -180,9 +186,9 @@ def outline_attention(system: SubwordSystem, tellings: Sequence[Telling]) -> lis
     for index, reading, row in _readings(system, "writer", unscored):
         example = examples[index]
         assert reading.log_attention
-        queries = torch.arange(example.start - 1, len(example.tokens) - 1, device=system.device)
-        weights = reading.log_attention(row, queries)[:, slice(*example.outline)].exp()
-        maps[index] = weights.cpu().numpy().astype(np.float32)
+        queries = torch.arange(example.start - 1, len(example.tokens) - 1)
+        weights = reading.log_attention(row, queries.to(decoder.network.device))
+        maps[index] = weights[:, slice(*example.outline)].exp().cpu().numpy().astype(np.float32)
     return [maps[index] for index in range(len(examples))]
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import evalica
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -31,6 +30,8 @@ def rank(votes: pd.DataFrame, clusters: Clusters) -> Ranking | None:
     np.add.at(wins, (second, first), 1 - scores)
     if connected_components(wins > 0, connection="strong")[0] > 1:
         return None
+    import evalica  # It takes longer to import than most commands take to run.
+
     winners, losers = np.nonzero(wins)
     fitted = evalica.bradley_terry(
         winners.tolist(),

@@ -227,15 +227,12 @@ def _regress_overall(frame: pd.DataFrame) -> dict[str, float] | None:
     return dict(zip(others, weights.tolist(), strict=True)) if matrix_rank == len(others) else None
 
 
-def rater_agreement(votes: Sequence[Vote], counted: Sequence[Vote]) -> dict[str, float | None]:
-    """For each rater, the share of the others' counted votes that match theirs.
-
-    `counted` is a part of `votes`, so a rater who is left out can still be compared.
-    """
-    if not votes:
+def rater_agreement(counted: Sequence[Vote], left_out: Sequence[Vote]) -> dict[str, float | None]:
+    """For each rater, even one who is left out, the share of others' counted votes that match."""
+    if not (votes := [*counted, *left_out]):
         return {}
-    counts = set(counted)
-    return _agreement_by_rater(code_votes(votes).assign(counts=[int(v in counts) for v in votes]))
+    counts = [1] * len(counted) + [0] * len(left_out)
+    return _agreement_by_rater(code_votes(votes).assign(counts=counts))
 
 
 def _agreement_by_rater(frame: pd.DataFrame) -> dict[str, float | None]:

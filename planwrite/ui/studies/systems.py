@@ -80,6 +80,8 @@ def _progress(app: Services, study_id: str, total: int) -> None:
 def _upload(key: str) -> sources.Batch | None:
     label = "CSV, Excel or JSON Lines, with a title and a story on each row"
     file = st.file_uploader(label, key=f"{key}-file")
+    if file:
+        sources.refuse_if_too_long(as_source(file))
     with st.container():
         columns = pick_columns(as_source(file), key) if file else None
     hint = "From the file's system or model column, or its name"

@@ -29,6 +29,11 @@ from planwrite.votes import OVERALL, PICKS, Vote
 
 _MOST_BOXES = 20
 
+# Each choice on the form runs the page again, mostly with the same files.
+_kept = st.cache_resource(max_entries=2, ttl="10m", show_spinner="Reading…")
+_read_archive, _read_table = _kept(read_archive), _kept(read_vote_table)
+_read_votes = _kept(read_votes)
+
 _ROLES = {
     "item": "Pair",
     "rater": "Rater",
@@ -148,11 +153,11 @@ def import_form(database: Database) -> str | None:
         return None
     sources = [as_source(upload) for upload in uploads]
     if is_archive(sources[0].name):
-        archived = read_archive(sources[0])
+        archived = _read_archive(sources[0])
         results_section(archived, chosen_results(archived))
         return None
     survey, survey_key = _survey_form(uploads[0].file_id)
-    table, roles, _ = read_vote_table(sources[0], survey, survey_key)
+    table, roles, _ = _read_table(sources[0], survey, survey_key)
     guessed = {role: table.labels[name] for role, name in roles.items()}
     file_id = f"{uploads[0].file_id}-{hash(tuple(table.labels))}"
     labels = list(table.labels.values())
@@ -181,7 +186,7 @@ def import_form(database: Database) -> str | None:
     key = f"answers-{[upload.file_id for upload in uploads]}"
     answer_map = st.session_state.setdefault(key, AnswerMap())
     try:
-        reading = read_votes(sources, mapping, systems, answer_map, survey_key)
+        reading = _read_votes(sources, mapping, systems, answer_map, survey_key)
     except MissingColumnsError as error:
         boxes = listed(f"“{_ROLES.get(role, _ANSWERS)}”" for role in error.roles)
         fixed = ", or name the systems if the sides never change" * ("system_a" in error.roles)
