@@ -18,6 +18,7 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -104,7 +105,7 @@ def writing(device: str, is_tiny: bool) -> Figures:
     with torch.device(device):
         network = AutoModelForCausalLM.from_config(config, dtype=hardware.float_formats(device)[0])
     graphed = GraphedNetwork(network, CACHE_TOKENS)
-    tokenizer: Any = None
+    tokenizer: Any = SimpleNamespace(encode=lambda _: [1])
     model = BatchedModel("random weights", graphed, tokenizer, CACHE_TOKENS)
     error = error_against_a_plain_pass(model, network)
     times = {

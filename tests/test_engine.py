@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from planwrite.models.gpu import GraphedNetwork
 from planwrite.models.loading import load_model
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif("not torch.cuda.is_available()"))]
+FULL_STOP_IS_9 = SimpleNamespace(encode=lambda _: [9])
 
 
 def nothing():
@@ -103,6 +105,15 @@ def test_spare_rows_read_ahead_in_a_text_that_is_being_copied():
     for length in range(8, 13):
         assert found(batcher, [text[:length]]) == [text[:length]]
     assert batcher.passes == 2
+
+
+def test_spare_rows_read_each_branch_to_its_full_stop():
+    model = BatchedModel("", Ledger(), FULL_STOP_IS_9, 20)
+    branches = model.branch([[1, 2, 3], [1, 2, 4]], nothing)
+    branches.advance([1], [5])
+    ended = [[1, 2, 3, 9], [1, 2, 4, 5, 9]]
+    assert found(model.batcher, ended) == ended
+    assert model.batcher.passes == 2
 
 
 def test_a_failed_pass_leaves_nothing_false_in_the_cache():
@@ -189,8 +200,7 @@ weight[:9, 5] = 300
 weight[4:9, 4] = inputs[2:4, 4] = 300  # And so are both of the neighbours that AVX2 adds.
 weight[9], weight[10], inputs[4] = 1, -1, 1  # Every product of a run has one sign.
 weight[11] = inputs[5]
-layer = linear.Linear(*weight.shape)
-layer.round(weight.astype("f4"))
+layer = linear.Linear(linear.rounded_layer(weight.astype("f4")), len(weight))
 outputs = layer(inputs.astype("f4"))
 lengths = np.outer(*(np.linalg.norm(rows, axis=1) for rows in (inputs, weight)))
 assert np.abs((outputs - inputs @ weight.T) / lengths).max() < 0.02
@@ -219,7 +229,7 @@ def test_each_kind_of_processor_gives_the_exact_sums(tmp_path, instructions):
 @pytest.mark.parametrize("kind", ["llama", "qwen2", "qwen3", "smollm3"])
 def test_the_gpu_network_equals_a_plain_forward_pass(kind, device):
     network = build_network(build_tokenizer(), kind, num_key_value_heads=1).to(device)
-    model = BatchedModel(kind, GraphedNetwork(network, 2048), None, 1024)
+    model = BatchedModel(kind, GraphedNetwork(network, 2048), FULL_STOP_IS_9, 1024)
     for prompt in (range(1, 150), [*range(1, 100), 7, 8, 9], [5]):
         np.testing.assert_allclose(walk(model, prompt), plainly(network, prompt), atol=2e-3)
         [inner] = model.inner_states([prompt], len(prompt) - 1, nothing)
@@ -232,7 +242,7 @@ def test_a_pass_that_cannot_be_recorded_runs_plainly(caplog):
         pytest.skip("needs a machine with no GPU")
     graphed = GraphedNetwork(network := build_network(build_tokenizer()), 64)
     graphed.uses_graphs = True
-    model = BatchedModel("", graphed, None, 32)
+    model = BatchedModel("", graphed, FULL_STOP_IS_9, 32)
     np.testing.assert_allclose(walk(model, [5]), plainly(network, [5]), atol=2e-3)
     assert caplog.text.count("could not record") == 1
 

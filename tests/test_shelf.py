@@ -5,8 +5,7 @@ import pytest
 from support.tiny_models import EIGHT_BIT, build_tiny_model
 
 from planwrite.backends.pretrained.cowriter import PretrainedCoWriter
-from planwrite.models.cpu import shelf
-from planwrite.models.cpu.linear import Linear
+from planwrite.models.cpu import shelf, weights
 from planwrite.models.cpu.llama import Int8Llama
 from planwrite.models.loading import load_model
 from planwrite.story import Beat, Place, ProseRequest, Sampling
@@ -39,7 +38,7 @@ def launch(folder):
 
 def test_a_second_launch_rounds_nothing_and_reads_no_opening(folder, monkeypatch):
     first, read, real = launch(folder), [], Int8Llama.read
-    monkeypatch.delattr(Linear, "round")
+    monkeypatch.delattr(weights, "rounded_layer")
     monkeypatch.setattr(Int8Llama, "read", lambda *a: read.extend(a[1]) or real(*a))
     np.testing.assert_array_equal(launch(folder), first)
     assert len(read) < 10
@@ -57,6 +56,17 @@ def test_damaged_files_are_made_again(folder, cache, damage):
         path.write_bytes(damage(content))
     np.testing.assert_array_equal(launch(folder), first)
     assert whole == {path: path.read_bytes() for path in cache.glob("*/*")} != {}
+
+
+def test_a_running_model_outlives_its_files(folder, cache):
+    launch(folder)
+    running = load_model(str(folder), lambda *_: None)
+    before = running.branch([OPENING], lambda: None).log_probs
+    for path in [*cache.glob("*/*")]:
+        shelf.Shelf(path.parent).put(path.name, np.zeros(1, np.int32))
+    build_tiny_model(folder, **EIGHT_BIT | {"initializer_range": 0.05})
+    running.batcher.keep_only([])
+    np.testing.assert_array_equal(running.branch([OPENING], lambda: None).log_probs, before)
 
 
 def test_new_weights_replace_the_old_and_only_two_models_are_kept(folder, cache, tmp_path):

@@ -57,6 +57,8 @@ class _Request:
     sequences: Sequence[Sequence[int]]
     tails: Sequence[int]
     wants_states: bool
+    hunches: Sequence[Sequence[int]] = ()
+    """Sequences that may be asked for soon."""
     answer: Future[Floats] = field(default_factory=Future)
     paths: list[list[int]] = field(default_factory=list)
 
@@ -82,10 +84,14 @@ class Batcher:
         self.passes = 0
 
     def logits(
-        self, sequences: Sequence[Sequence[int]], tails: Sequence[int], pulse: Callable[[], None]
+        self,
+        sequences: Sequence[Sequence[int]],
+        tails: Sequence[int],
+        pulse: Callable[[], None],
+        hunches: Sequence[Sequence[int]] = (),
     ) -> Floats:
         """The logits after each of the last `tails[i]` tokens of each sequence, stacked."""
-        return self._ask(_Request(sequences, tails, False), pulse)
+        return self._ask(_Request(sequences, tails, False, hunches), pulse)
 
     def inner_states(
         self, sequences: Sequence[Sequence[int]], tails: Sequence[int], pulse: Callable[[], None]
@@ -179,13 +185,18 @@ class Batcher:
                     add(path, sequence[len(path)])
         # The rows that would only pad the pass read guesses. A right one saves a later pass.
         room = min(room, len(tokens) + -len(tokens) % rows)
-        guesses = _guesses(requests)
+        guesses = chain(self._hunches(requests), _guesses(requests))
         while len(tokens) < room and (guess := next(guesses, None)):
             add(*guess)
         if tokens:
             self._network.read(tokens, paths)
             self.tokens_read += len(tokens)
             self.passes += 1
+
+    def _hunches(self, requests: Sequence[_Request]) -> Iterator[tuple[list[int], int]]:
+        for hunch in (hunch for request in requests for hunch in request.hunches):
+            if len(path := self._tree.find(hunch)) == len(hunch) - 1:
+                yield path, hunch[-1]
 
 
 def _guesses(requests: Sequence[_Request]) -> Iterator[tuple[list[int], int]]:
@@ -218,10 +229,10 @@ class BatchedModel:
         self.expect = expect
         self.name, self.device, self.tokenizer = name, network.device, tokenizer
         self.context_length = min(context_length, network.capacity // 2)
-        self.batcher = Batcher(network)
+        self.batcher, self._full_stop = Batcher(network), tokenizer.encode(".")
 
     def branch(self, prompts: Sequence[Sequence[int]], pulse: Callable[[], None]) -> "_Branches":
-        return _Branches(self.batcher, list(map(list, prompts)), pulse)
+        return _Branches(self.batcher, list(map(list, prompts)), pulse, self._full_stop)
 
     def inner_states(
         self, texts: Sequence[Sequence[int]], start: int, pulse: Callable[[], None]
@@ -244,14 +255,22 @@ class BatchedModel:
 
 
 class _Branches:
-    def __init__(self, batcher: Batcher, rows: list[list[int]], pulse: Callable[[], None]) -> None:
-        self._batcher, self._pulse = batcher, pulse
+    """The critic will read each branch to its full stop, so spare rows read those ahead."""
+
+    def __init__(
+        self, batcher: Batcher, rows: list[list[int]], pulse: Callable[[], None], stop: list[int]
+    ) -> None:
+        self._batcher, self._pulse, self._stop = batcher, pulse, stop
+        self._ended: list[list[int]] = []
         self._read(rows)
 
     def advance(self, keep: Sequence[int], tokens: Sequence[int]) -> None:
+        self._ended += [row for number, row in enumerate(self._rows) if number not in keep]
         self._read([[*self._rows[row], token] for row, token in zip(keep, tokens, strict=True)])
 
     def _read(self, rows: list[list[int]]) -> None:
         self._rows = rows
-        logits = self._batcher.logits(rows, [1] * len(rows), self._pulse)
+        unstopped = (row for row in (*self._ended, *rows) if row[-1:] != self._stop)
+        hunches = [row + self._stop for row in unstopped]
+        logits = self._batcher.logits(rows, [1] * len(rows), self._pulse, hunches)
         self.log_probs: Floats = log_softmax(logits, axis=1)

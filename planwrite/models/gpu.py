@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import DynamicCache, PreTrainedConfig, PreTrainedModel
+from transformers import DynamicCache, PreTrainedConfig
 
 from planwrite.errors import first_line
 from planwrite.models.interface import Floats, Integers, head_size, inner_layer
@@ -56,7 +56,7 @@ class _Pool(DynamicCache):
 class GraphedNetwork:
     rows = _FEWEST_ROWS
 
-    def __init__(self, network: PreTrainedModel, capacity: int) -> None:
+    def __init__(self, network: Any, capacity: int) -> None:
         config = network.config
         self.device, self.capacity = network.device.type, capacity
         self._network = network.eval()

@@ -40,14 +40,14 @@ def load_model(name: str, report: Report) -> LanguageModel:
         text = config.get_text_config()
         context = getattr(text, "max_position_embeddings", None) or _UNSTATED_CONTEXT
         tokenizer = _tokenizer(folder, text.vocab_size)
-        device, dtype = _placement(name, config, has_weights(folder))
+        device, dtype = _placement(name, config, safetensors := has_weights(folder))
         if device != "cpu":
             try:
                 return _on_gpu(name, load_network(folder, dtype).to(device), tokenizer, context)
             except torch.OutOfMemoryError:
                 hardware.give_up_gpu(f"The GPU ran out of memory while {name} was loading.")
             torch.cuda.empty_cache()
-            dtype = _cpu_format(name, config, has_weights(folder))
+            dtype = _cpu_format(name, config, safetensors)
         if dtype == torch.int8:
             shelf = Shelf.of_model(folder)
             int8 = llama.Int8Llama(
@@ -95,6 +95,8 @@ def _cpu_format(name: str, config: PreTrainedConfig, safetensors: bool) -> torch
 
 
 def _parameters(config: PreTrainedConfig) -> int:
+    if llama.can_run(config):
+        return llama.parameters(config)
     with torch.device("meta"):
         skeleton = AutoModelForCausalLM.from_config(config, trust_remote_code=False)
     return int(skeleton.num_parameters())

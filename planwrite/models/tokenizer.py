@@ -1,10 +1,10 @@
 """A pretrained tokenizer that reads all text as plain text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from jinja2 import TemplateError
 from transformers import PreTrainedTokenizerBase
@@ -21,6 +21,12 @@ _TEXTS_KEPT = 256
 class PlainTokenizer:
     def __init__(self, tokenizer: PreTrainedTokenizerBase, vocabulary_size: int) -> None:
         self._tokenizer = tokenizer
+        # Every token is decoded at each launch, and the wrapper takes most of that time.
+        self._decode: Callable[..., object] = (
+            tokenizer.backend_tokenizer.decode
+            if tokenizer.is_fast
+            else partial(tokenizer.decode, clean_up_tokenization_spaces=False)
+        )
         added = {token: i for token, i in tokenizer.get_added_vocab().items() if token.strip()}
         controls = {token: i for token, i in added.items() if not token.isalnum()}
         cuts = [f"(?<={re.escape(c[0])})(?={re.escape(c[1:])})" for c in controls if len(c) > 1]
@@ -95,8 +101,4 @@ class PlainTokenizer:
         ]
 
     def _text(self, tokens: list[int]) -> str:
-        return str(
-            self._tokenizer.decode(
-                tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
-            )
-        )
+        return str(self._decode(tokens, skip_special_tokens=True))

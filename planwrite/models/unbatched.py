@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import DynamicCache, PreTrainedModel
+from transformers import DynamicCache
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from planwrite.models.interface import Floats, Tokenizer, inner_layer
@@ -24,9 +24,7 @@ _KIND_TOKENS = 64
 class UnbatchedModel:
     concurrency = 1
 
-    def __init__(
-        self, name: str, network: PreTrainedModel, tokenizer: Tokenizer, context_length: int
-    ) -> None:
+    def __init__(self, name: str, network: Any, tokenizer: Tokenizer, context_length: int) -> None:
         self.name, self.device, self.tokenizer = name, network.device.type, tokenizer
         self.context_length = context_length
         self._turn = threading.Lock()
@@ -111,9 +109,7 @@ class UnbatchedModel:
 
 
 class _Branches:
-    def __init__(
-        self, network: PreTrainedModel, turn: threading.Lock, cache: Any, log_probs: Floats
-    ) -> None:
+    def __init__(self, network: Any, turn: threading.Lock, cache: Any, log_probs: Floats) -> None:
         self._network, self._turn, self._cache, self.log_probs = network, turn, cache, log_probs
 
     @torch.inference_mode()
@@ -156,7 +152,7 @@ class _Reread:
 
 
 def _forward(
-    network: PreTrainedModel, tokens: list[list[int]], cache: Any, keep: int = 1
+    network: Any, tokens: list[list[int]], cache: Any, keep: int = 1
 ) -> tuple[Floats, Any]:
     """Log probabilities at the last `keep` positions, [rows, keep, vocabulary], and the cache."""
     inputs = torch.tensor(tokens, device=network.device)

@@ -21,30 +21,36 @@ _HUGE_PAGE = 2**21
 
 
 class Linear:
-    def __init__(self, outputs: int, inputs: int, norm_epsilon: float = 0.0) -> None:
-        """Blank until `round` is called or `words` is filled.
-
-        With an epsilon, inputs are RMS-normalised first.
-        """
-        self.shape, self._epsilon = (outputs, inputs), norm_epsilon
-        columns, depth = outputs + -outputs % COLUMNS, _depth(inputs)
-        self.words = _aligned(columns * (depth + 1))
-        """All that the layer knows."""
-        self._packed = self.words[:-columns].reshape(-1, COLUMNS * depth)
-        self._scales = self.words[-columns:].view(np.float32)
-
-    def round(self, weight: Floats) -> None:
-        """`weight` is [outputs, inputs]."""
-        if spare := len(self._scales) - len(weight):
-            weight = np.pad(weight, ((0, spare), (0, 0)))
-        rounded, self._scales[:] = _quantise(weight, 0.0, True)
-        tiles = rounded.view(np.int32).reshape(-1, LANES, _depth(self.shape[1])).transpose(0, 2, 1)
-        self._packed.reshape(tiles.shape)[...] = tiles
+    def __init__(self, words: Words, outputs: int, norm_epsilon: float = 0.0) -> None:
+        """`words` are from `rounded_layer`. With an epsilon, inputs are RMS-normalised first."""
+        self._outputs, self._epsilon = outputs, norm_epsilon
+        columns = _columns(outputs)
+        self._packed = words[:-columns].reshape(columns // COLUMNS, -1)
+        self._scales = words[-columns:].view(np.float32)
 
     def __call__(self, inputs: Floats) -> Floats:
         rounded, scales = _quantise(inputs, self._epsilon, False)
         outputs: Floats = multiply(in_tiles(rounded), scales, self._packed, self._scales)
-        return np.ascontiguousarray(outputs[:, : self.shape[0]])
+        return np.ascontiguousarray(outputs[:, : self._outputs])
+
+
+def rounded_layer(weight: Floats) -> Words:
+    """Of [outputs, inputs]: the weights in the order that they are read, and then their scales."""
+    columns, words = _columns(len(weight)), _aligned(layer_words(*weight.shape))
+    if spare := columns - len(weight):
+        weight = np.pad(weight, ((0, spare), (0, 0)))
+    rounded, words[-columns:].view(np.float32)[:] = _quantise(weight, 0.0, True)
+    tiles = rounded.view(np.int32).reshape(columns // LANES, LANES, -1).transpose(0, 2, 1)
+    words[:-columns].reshape(tiles.shape)[...] = tiles
+    return words
+
+
+def layer_words(outputs: int, inputs: int) -> int:
+    return _columns(outputs) * (_depth(inputs) + 1)
+
+
+def _columns(outputs: int) -> int:
+    return outputs + -outputs % COLUMNS
 
 
 @njit(cache=True)

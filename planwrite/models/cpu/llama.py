@@ -8,7 +8,6 @@ import numba
 import numpy as np
 import torch
 from transformers import PreTrainedConfig
-from transformers.models.llama.modeling_llama import LlamaRotaryEmbedding
 
 from planwrite.models.cpu.activation import gate
 from planwrite.models.cpu.attention import HEAD_SIZE_UNIT, Attention
@@ -28,6 +27,14 @@ def can_run(config: PreTrainedConfig) -> bool:
         and config.hidden_size % 4 == config.intermediate_size % 4 == 0
         and (config.rope_parameters or {}).get("rope_type") in ("default", "linear", "llama3")
     )
+
+
+def parameters(config: PreTrainedConfig) -> int:
+    """But for norms and biases. Asking transformers would add a second to every launch."""
+    heads = config.num_attention_heads + config.num_key_value_heads
+    layer = 2 * heads * head_size(config) + 3 * config.intermediate_size
+    tables = config.vocab_size * (1 if config.tie_word_embeddings else 2)
+    return int(config.hidden_size * (config.num_hidden_layers * layer + tables))
 
 
 class _Layer:
@@ -75,7 +82,8 @@ class Int8Llama:
         is_tied = config.tie_word_embeddings and not weights.has("lm_head")
         head = {EMBEDDINGS if is_tied else "lm_head": vocabulary}
         self._layers: list[_Layer] = []
-        frequencies = LlamaRotaryEmbedding(config).inv_freq.numpy()
+        self._embeddings = weights.embeddings(vocabulary, width)
+        frequencies = weights.frequencies(config)
         # Despite its name, this has a 1 for each of SmolLM3's layers that has rotary positions.
         rotary = getattr(config, "no_rope_layers", None) or [1] * config.num_hidden_layers
         self._attention = Attention(rotary, config.num_key_value_heads, frequencies, capacity)
@@ -89,8 +97,6 @@ class Int8Llama:
             for index in range(config.num_hidden_layers):
                 pulse()
                 self._layers.append(loader.submit(_Layer, weights, index, config).result())
-            embeddings = weights.read(f"{EMBEDDINGS}.weight", vocabulary, width)
-            self._embeddings = loader.submit(embeddings.clone).result()
             loader.submit(self.read, [0], [np.array([0])]).result()  # Compiles the kernels.
 
     def read(self, tokens: Sequence[int], paths: Sequence[Integers]) -> None:

@@ -14,7 +14,7 @@ from planwrite.models.interface import Integers, Words
 class _Opening:
     tokens: Integers
     memory: Words | None = None
-    """[tokens, words], from the shelf, and held only while it is being copied to the cache."""
+    """From the shelf, and held only while it is being copied to the cache."""
     is_on_shelf: bool = True
     """Until a look shows otherwise."""
 
@@ -45,11 +45,12 @@ class KeptOpenings:
     def _recall(self, path: Integers) -> bool:
         for name, opening in self._openings_along(path):
             if opening.is_on_shelf and opening.memory is None:
-                shape = len(opening.tokens), len(self._network.memory_of(0))
-                opening.is_on_shelf = self._shelf.fill(name, memory := np.empty(shape, np.int32))
-                opening.memory = memory if opening.is_on_shelf else None
+                count = len(opening.tokens) * len(self._network.memory_of(0))
+                opening.memory = self._shelf.get(name, count)
+                opening.is_on_shelf = opening.memory is not None
             if opening.memory is not None:
-                self._network.recall(path[-1], opening.memory[len(path) - 1])
+                by_token = opening.memory.reshape(len(opening.tokens), -1)
+                self._network.recall(path[-1], by_token[len(path) - 1])
                 if len(path) == len(opening.tokens):
                     opening.memory = None
                 return True

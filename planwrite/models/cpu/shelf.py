@@ -3,11 +3,12 @@
 import hashlib
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from planwrite import settings
 from planwrite.models.cpu.tiles import INSTRUCTIONS
@@ -19,7 +20,7 @@ _SMALLEST_MODEL_BYTES = 100e6
 _MODELS_KEPT = 2
 _BYTES_LEFT_FREE = 5e9
 _SUFFIX = ".rounded"
-_READERS, _WORDS_A_PIECE = 4, 2**19
+_CHECKSUM_WORDS = 2
 
 
 class Shelf:
@@ -51,36 +52,33 @@ class Shelf:
     def put(self, name: str, words: Words) -> None:
         with suppress(OSError):
             if self._folder and shutil.disk_usage(self._folder).free > _BYTES_LEFT_FREE:
-                with (self._folder / name).open("wb") as file:
-                    file.writelines([words.data, _checksum(words.size, _total(words))])
+                # A new file, since cutting short one that another launch has mapped would crash it.
+                (self._folder / name).unlink(missing_ok=True)
+                with (self._folder / name).open("xb") as file:
+                    file.writelines([words.data, _checksum(words).data])
 
-    def fill(self, name: str, words: Words) -> bool:
-        """False if there is no such file, or it is not whole."""
+    def get(self, name: str, count: int) -> Words | None:
+        """Mapped into memory, not copied. None if there is no such file, or it is not whole."""
         if not self._folder:
-            return False
-        path, flat = self._folder / name, words.reshape(-1)
+            return None
+        path, size = str(self._folder / name), count + _CHECKSUM_WORDS
+        # Unlike NumPy's, torch's map holds no file open, and macOS allows only 256.
+        with suppress(RuntimeError):
+            stored = torch.from_file(path, shared=False, size=size, dtype=torch.int32).numpy()
+            if np.array_equal(stored[count:], _checksum(stored[:count])):
+                return stored[:count]
+        return None
 
-        def read_piece(start: int) -> int:
-            with path.open("rb") as file:
-                file.seek(start * flat.itemsize)
-                file.readinto((piece := flat[start : start + _WORDS_A_PIECE]).data)
-            return _total(piece)
-
-        with suppress(OSError), path.open("rb") as file, ThreadPoolExecutor(_READERS) as readers:
-            total = sum(readers.map(read_piece, range(0, flat.size, _WORDS_A_PIECE)))
-            file.seek(flat.nbytes)
-            return file.read() == _checksum(flat.size, total)
-        return False
+    def get_or_make(self, name: str, count: int, make: Callable[[], Words]) -> Words:
+        if (words := self.get(name, count)) is None:
+            self.put(name, words := make())
+        return words
 
 
 def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
-def _total(words: Words) -> int:
-    return int(words.sum(dtype=np.int32))
-
-
-def _checksum(size: int, total: int) -> bytes:
+def _checksum(words: Words) -> Words:
     """As quick as reading. The size is there for a file that a crash has left as zeros."""
-    return np.array([size, total % 2**32], np.int64).tobytes()
+    return np.array([words.size, words.sum(dtype=np.int32)]).astype(np.int32)

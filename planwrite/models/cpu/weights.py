@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from safetensors import safe_open
 
-from planwrite.models.cpu.linear import Linear
+from planwrite.models.cpu.linear import Linear, layer_words, rounded_layer
 from planwrite.models.cpu.shelf import Shelf
 from planwrite.models.download import weight_files
-from planwrite.models.interface import Floats
+from planwrite.models.interface import Floats, Words, head_size
 
 EMBEDDINGS = "model.embed_tokens"
 
@@ -55,11 +56,30 @@ class Weights:
         self, outputs: dict[str, int], inputs: int, norm: str = "", epsilon: float = 0.0
     ) -> Linear:
         """One layer that does the work of several, and of the norm before them."""
-        linear, name = Linear(sum(outputs.values()), inputs, epsilon), next(iter(outputs))
-        if not self._shelf.fill(name, linear.words):
+
+        def make() -> Words:
             weight = self.joined([(f"{part}.weight", n) for part, n in outputs.items()], inputs)
             if norm:
                 weight *= self.joined([(f"{norm}.weight", inputs)])
-            linear.round(weight)
-            self._shelf.put(name, linear.words)
-        return linear
+            return rounded_layer(weight)
+
+        name, count = next(iter(outputs)), sum(outputs.values())
+        words = self._shelf.get_or_make(name, layer_words(count, inputs), make)
+        return Linear(words, count, epsilon)
+
+    def embeddings(self, vocabulary: int, width: int) -> torch.Tensor:
+        """A copy, because the model's own file may be written over while the model runs."""
+        table = self.read(f"{EMBEDDINGS}.weight", vocabulary, width)
+        own = table.view(torch.int32).numpy()
+        words = self._shelf.get_or_make("embeddings", own.size, own.flatten)
+        return torch.from_numpy(words).view(table.dtype).reshape(table.shape)
+
+    def frequencies(self, config: Any) -> Floats:
+        """Of the rotary positions. They are kept because their module takes a second to import."""
+
+        def make() -> Words:
+            from transformers.models.llama.modeling_llama import LlamaRotaryEmbedding
+
+            return np.asarray(LlamaRotaryEmbedding(config).inv_freq).view(np.int32)
+
+        return self._shelf.get_or_make("frequencies", head_size(config) // 2, make).view(np.float32)
