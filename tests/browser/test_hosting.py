@@ -151,7 +151,7 @@ def test_a_long_list_of_guests_turns_to_the_newcomers(group, page, editor):
         editor.box("Names, one a line").fill("\n".join(f"Pupil {name}" for name in names))
         editor.button("Make links").click()
         expect(cards.filter(has_text=shown)).to_be_visible()
-    expect(cards).to_have_count(8)
+    expect(cards.filter(has_text="Pupil 0")).to_be_hidden()
 
 
 def test_a_guest_is_kept_in_by_a_bad_link_and_is_not_asked_for_the_key(group, page):

@@ -14,10 +14,12 @@ from support.server import free_port
 
 @contextmanager
 def llama_server(model_file, key):
-    port = free_port()
-    options = ["--model", model_file, "--host", "127.0.0.1", "--port", port, "--api-key", key]
+    port, rounded = free_port(), model_file.with_stem("Q8_0")
+    subprocess.run(["llama-quantize", model_file, rounded, "Q8_0"], check=True, capture_output=True)
+    options = ["--model", rounded, "--host", "127.0.0.1", "--port", port, "--api-key", key]
     command = ["llama-server", *map(str, options), "--ctx-size", "4096", "--threads", "1"]
-    command += ["--predict", "48"]
+    # With one slot, the four drafts share the reading of their prompt.
+    command += ["--predict", "48", "--parallel", "1"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             while not _is_healthy(port):
