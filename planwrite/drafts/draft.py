@@ -28,7 +28,7 @@ from planwrite.story import (
 from planwrite.text.forms import find_keyword
 from planwrite.text.limits import MAX_SENTENCES
 from planwrite.text.prose import word_count
-from planwrite.text.styled import LINE_BREAK, SCENE_BREAK, SCENE_BREAK_TEXT, Styled
+from planwrite.text.styled import Styled, as_plain_text
 
 TITLE = "title"
 NOTES = ("premise", "characters", "notes")
@@ -109,10 +109,7 @@ class Draft:
     @property
     def paragraphs(self) -> list[str]:
         """As plain text."""
-        return [
-            SCENE_BREAK_TEXT if kind == SCENE_BREAK else content.text.replace(LINE_BREAK, "\n")
-            for kind, content in fair_copy(self.clean_text)
-        ]
+        return [as_plain_text(kind, content) for kind, content in fair_copy(self.clean_text)]
 
     def has(self, target: str) -> bool:
         own = target.removeprefix(SUMMARY)

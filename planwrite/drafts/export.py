@@ -21,7 +21,7 @@ from planwrite.story import Sentence
 from planwrite.text.escaping import escape_markdown, html_page
 from planwrite.text.phrasing import listed
 from planwrite.text.rich_text import to_markdown
-from planwrite.text.styled import LINE_BREAK, PROSE, SCENE_BREAK, SCENE_BREAK_TEXT, Styled
+from planwrite.text.styled import PROSE, Styled, as_plain_text
 
 FORMAT_VERSION = 1
 
@@ -34,10 +34,7 @@ class Export:
     suggestions: Sequence[Suggestion] = ()
 
     def as_text(self) -> str:
-        told = (
-            SCENE_BREAK_TEXT if kind == SCENE_BREAK else content.text.replace(LINE_BREAK, "\n")
-            for kind, content in self._paragraphs()
-        )
+        told = (as_plain_text(kind, content) for kind, content in self._paragraphs())
         return "\n\n".join([self.draft.title, *told]) + "\n"
 
     def as_markdown(self) -> str:

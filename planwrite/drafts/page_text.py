@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from planwrite.drafts.draft import Draft
 from planwrite.drafts.editing import Offer, Reason
 from planwrite.drafts.manuscript import layout, slots_in
-from planwrite.drafts.retyping import Recall, Span, retype
+from planwrite.drafts.retyping import Recall, retype
 from planwrite.errors import PlanWriteError
 from planwrite.story import Version
 from planwrite.text import limits
 from planwrite.text.differences import changes, moved
-from planwrite.text.merging import merge
+from planwrite.text.merging import Span, merge
 from planwrite.text.styled import Kind, Look, Styled, paragraph
 
 _WIDE = re.compile("[\U00010000-\U0010ffff]")

@@ -12,6 +12,7 @@ from planwrite.story import Beat, Sentence, Version
 from planwrite.text import limits
 from planwrite.text.differences import Change, changes, extent, moved, unchanged
 from planwrite.text.forms import find_keyword
+from planwrite.text.merging import Span
 from planwrite.text.quotations import has_open_quote, may_take_speech_tag
 from planwrite.text.rake import extract_storyline
 from planwrite.text.sentences import is_closed, sentence_spans
@@ -20,7 +21,6 @@ from planwrite.text.styled import PROSE, Styled
 _LONGEST_PARAGRAPH = 2_000
 _SENTENCES_IN_A_SPEECH = 5
 
-Span = tuple[int, int]
 Recall = Callable[[str], Version | None]
 """Finds the model's version of a text that was cut and has now been pasted."""
 

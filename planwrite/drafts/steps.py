@@ -9,13 +9,13 @@ from planwrite.drafts.arranging import add_sentence
 from planwrite.drafts.draft import Draft
 from planwrite.drafts.length import short_parts, words_in
 from planwrite.drafts.manuscript import layout, slot_of, slots_in
-from planwrite.drafts.retyping import Span
 from planwrite.drafts.scenes import Summaries, scenes_of, unsummarised
 from planwrite.drafts.step import Step
 from planwrite.errors import PlanWriteError
 from planwrite.story import Beat, Sentence
 from planwrite.text import limits
 from planwrite.text.forms import find_keyword
+from planwrite.text.merging import Span
 from planwrite.text.sentences import one_line
 from planwrite.text.styled import PROSE
 

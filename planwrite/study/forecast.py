@@ -41,8 +41,8 @@ def forecast(pairs: list[Pair], stories: Sequence[StoryRecord], design: Design) 
     hours, minutes = (total * seconds + raters * besides) / 3600, (each * seconds + besides) / 60
     yield (
         f"At about {seconds:.0f} s a pair, a rater needs up to {minutes:,.0f} minutes. In all that "
-        f"is {hours:,.1f} hours: {hours * design.hourly_rate:,.2f} at {design.hourly_rate:g} an "
-        "hour, before any platform fee."
+        f"is {hours:,.1f} hours, which cost {hours * design.hourly_rate:,.2f} at a rate of "
+        f"{design.hourly_rate:g} an hour in your currency, before any platform fee."
     )
 
 

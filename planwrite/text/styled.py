@@ -80,3 +80,7 @@ def paragraph(kind: str, runs: Iterable[tuple[str, str]]) -> Styled:
     texts = ((_NOT_TEXT.sub("", _NEW_LINE.sub(LINE_BREAK, text)), look) for text, look in runs)
     content = Styled.join(Styled(text, look * len(text)) for text, look in texts)
     return Styled("\n", kind) + content
+
+
+def as_plain_text(kind: str, paragraph: Styled) -> str:
+    return SCENE_BREAK_TEXT if kind == SCENE_BREAK else paragraph.text.replace(LINE_BREAK, "\n")

@@ -125,7 +125,7 @@ def test_from_creation_through_prolific_to_the_archive(server, browser, page, ed
     expect(page.get_by_text("Closed: 2 of 4 judgments")).to_be_visible()
     page.get_by_role("tab", name="Results").click()
     pick(page, "Split by", "genre")
-    expect(page.get_by_text("for the first system, by genre")).to_be_visible()
+    expect(page.get_by_text("for the first-named system, by genre")).to_be_visible()
     page.get_by_role("tab", name="Model judge").click()
     page.get_by_role("spinbutton", name="Pairs to judge").fill("1")
     editor.button("Judge the pairs").click()

@@ -54,7 +54,7 @@ def win_tie_lose_tables(report: Report, by_majority: bool) -> list[Table]:
     )
     return _tables(
         WIN_TIE_LOSE,
-        by_pairs if by_majority else "Share of votes (%) for the first system",
+        by_pairs if by_majority else "Share of votes (%) for the first-named system",
         "Method",
         {aspect.capitalize(): ["Win", "Tie", "Lose"] for aspect in aspects},
         {" vs. ".join(systems): [cells(systems, a) for a in aspects] for systems in pairs},

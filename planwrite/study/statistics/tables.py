@@ -40,9 +40,8 @@ def split_table(column: str, groups: dict[str, list[Comparison]]) -> Table:
     ]
     rows.sort(key=lambda row: row[1])
     header = ["Group", "Systems", "Aspect", "Votes", "Win", "Tie", "Loss", *_TEST]
-    caption = (
-        f"Share of votes (%) for the first system, by {column}. This explores, and names no winner"
-    )
+    caption = f"Share of votes (%) for the first-named system, by {column}. "
+    caption += "This explores, and names no winner"
     return Table(caption, header, rows, text_columns=3, name="split")
 
 
@@ -66,8 +65,8 @@ def judge_tables(panels: list[ModelPanel]) -> list[Table]:
     ]
     return [
         Table(
-            f"A model judge's choices ({LABEL}): pairs for the first system. Where the two orders "
-            "disagree, the surer answer counts",
+            f"A model judge's choices ({LABEL}): pairs for the first-named system. "
+            "Where the two orders disagree, the surer answer counts",
             ["Model", "Systems", "Aspect", "Win", "Tie", "Loss", *_TEST[:2]],
             choices,
             text_columns=3,
@@ -89,7 +88,7 @@ def judge_tables(panels: list[ModelPanel]) -> list[Table]:
 
 def _shares(report: Report) -> Table:
     return Table(
-        "Share of votes (%) for the first system, with agreement. The margin is win less loss"
+        "Share of votes (%) for the first-named system, with agreement. The margin is win less loss"
         + "".join(
             ". The primary test, of {} on {}, goes by p and not p (Holm)".format(*_names(c))
             for c in report.comparisons
@@ -133,7 +132,7 @@ def _grades(report: Report) -> Table:
     ]
     header = ["Systems", "Aspect", "Much better", "Slightly better", "Equal", "Slightly worse"]
     header += ["Much worse", "Mean", "95% interval"]
-    caption = "Graded votes (%) for the first system. The mean is on a scale from 2 to -2"
+    caption = "Graded votes (%) for the first-named system. The mean is on a scale from 2 to -2"
     return Table(caption, header, rows, text_columns=2, name="grades")
 
 
@@ -146,7 +145,7 @@ def _majorities(report: Report) -> Table:
         rows.append([*_names(c), str(pairs), *shares, str(c.majority.too_few_votes)])
     header = ["Systems", "Aspect", "Pairs", "Win", "Tie", "Loss", "No majority", "Too few votes"]
     caption = (
-        "Pairs by majority vote, for the first system. "
+        "Pairs by majority vote, for the first-named system. "
         f"Only pairs with at least {number_of(report.votes_for_majority, 'vote')} count"
     )
     return Table(caption, header, rows, text_columns=2, name="majority")

@@ -44,7 +44,9 @@ def prepare_study(app: Services, study: StudyRecord) -> None:
             st.text(line)
         for warning in found.warnings:
             notice(warning)
-        if found.obstacle:
+        if found.backlog.waiting:  # With no count, which only the progress bar keeps fresh.
+            notice("The model is still writing the stories. Wait for it.", _INFO)
+        elif found.obstacle:
             notice(found.obstacle, _INFO)
     with st.expander("Preview what a rater sees"):
         _preview(design, found)

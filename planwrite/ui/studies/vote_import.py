@@ -229,7 +229,7 @@ def _survey_form(file_id: str) -> tuple[dict[str, str], Upload | None]:
 
 def _summary(reading: VoteReading, key: str) -> bool:
     """Whether the votes may be imported."""
-    if unread := sum(answer.count for answer in reading.unread):
+    if unread := len(reading.unread):
         notice(f"{number_of(unread, 'answer')} could mean more than one thing. Choose above.")
     elif reading.lost:
         notice(f"{reading.what_is_lost} Correct those rows, or choose “Left out” above.")
