@@ -207,9 +207,5 @@ class Stopwatch:
         self._warm(warm)
         start, shown = time.perf_counter(), list[float]()
         work(lambda text: shown.append(time.perf_counter()) if text else None)
-        return Run(
-            time.perf_counter() - start,
-            min(shown, default=start) - start,
-            warm,
-            self._recorder.take(),
-        )
+        end = time.perf_counter()
+        return Run(end - start, min(shown, default=end) - start, warm, self._recorder.take())

@@ -5,7 +5,6 @@ import streamlit as st
 from planwrite.backends.registry import trained_here
 from planwrite.ui.access import owner_page
 from planwrite.ui.metrics import (
-    attention_section,
     comparison_section,
     files_form,
     measures_form,
@@ -23,7 +22,6 @@ with owner_page() as app:
         options = measures_form()
         if stories or rated:
             comparison_section(stories, references, *options, rated)
-            attention_section(stories)
         else:
             st.info("Add the files that `planwrite write --titles` made, or any table of stories.")
     with training_tab:

@@ -107,6 +107,7 @@ class Scoring:
     skipped: list[Skipped]
     methods: list[str]
     """What a paper must quote for the figures to be repeated."""
+    has_outlines: bool
 
 
 def score_files(
@@ -143,6 +144,7 @@ def score_files(
         replace(found, warnings=warnings),
         sets.skipped + human.skipped,
         list(dict.fromkeys(methods)),
+        any(story.outline for story in sets.stories),
     )
 
 

@@ -86,8 +86,8 @@ def comparison_section(
     words: int | None,
     rated: RatedStories | None,
 ) -> None:
-    stories = stories or ([rated.source] if rated else [])
-    scoring = _scored(stories, references, more, words, rated=rated)
+    sources = stories or ([rated.source] if rated else [])
+    scoring = _scored(sources, references, more, words, rated=rated)
     comparison, said = scoring.comparison, list(map(str, scoring.skipped[:_SKIPPED_SHOWN]))
     if unshown := len(scoring.skipped) - len(said):
         said.append(f"And {unshown:,} more rows.")
@@ -113,6 +113,8 @@ def comparison_section(
         st.subheader("Discourse relations", anchor=False)
         st.altair_chart(relations, width="stretch")
         _figure_buttons("relations", lambda: relations)
+    if scoring.has_outlines:
+        _attention_section(stories)
 
 
 def _table_buttons(table: Table, name: str) -> None:
@@ -144,7 +146,7 @@ def _with_attention(stories: Sequence[StorySource]) -> list[str]:
     return [name for name, own in read_sets(stories).systems.items() if has_attention_map(own)]
 
 
-def attention_section(stories: Sequence[StorySource]) -> None:
+def _attention_section(stories: Sequence[StorySource]) -> None:
     if not (systems := _with_attention(stories)):
         return
     st.subheader("Attention from story to outline", anchor=False)
