@@ -58,9 +58,11 @@ class People:
                     self._take_turn(guest, draft_id, models, own)
 
     def _take_turn(self, guest: Guest, draft_id: str, models: str, own: str) -> None:
-        def send(action: dict[str, Any] | None = None) -> dict[str, Any]:
+        def send(action: dict[str, Any] | None = None, on_page: object = None) -> dict[str, Any]:
             path = f"drafts/{draft_id}" + f"/actions/{secrets.token_hex(12)}" * bool(action)
             shown = self.server.ask(path, action, guest.token or "")
+            # The server does not send back the text that the page has just sent.
+            shown["draft"]["paragraphs"] = shown["draft"]["paragraphs"] or on_page
             for sentence in _sentences(shown):
                 if "author" in sentence:
                     seen = _text(shown)[sentence["start"] : sentence["end"]], sentence["author"]
@@ -76,7 +78,7 @@ class People:
         old, at = _text(shown), next(s["start"] for s in _sentences(shown) if s["id"] == own)
         seen, typed = _paragraphs(old), _paragraphs(old[:at] + text + old[at:])
         rewrite = {"seen": seen, "first": 0, "stop": len(seen), "paragraphs": typed}
-        shown = send({"kind": "edit", "rewrite": rewrite | {"cursor": at + len(text)}})
+        shown = send({"kind": "edit", "rewrite": rewrite | {"cursor": at + len(text)}}, typed)
         deadline = time.monotonic() + 10 * self._pause
         while shown["work"] and time.monotonic() < deadline and not self.over.wait(0.2):
             shown = send()
