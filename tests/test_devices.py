@@ -1,6 +1,7 @@
 """Where a model runs. The GPUs here are stand-ins for what torch says of a card."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -59,9 +60,11 @@ def test_a_gpu_that_fills_up_while_loading_gives_way(card, tiny_model, monkeypat
     assert "ran out of memory" in caplog.text
 
 
-def test_a_checkpoint_that_is_too_large_for_the_gpu_writes_on_the_cpu(card, caplog):
+def test_a_checkpoint_that_is_too_large_for_the_gpu_writes_on_the_cpu(card, caplog, tmp_path):
     card(0)
-    story = write("Attic", model=str(ROOT / "tests/released/checkpoint-1-two-stage"), seed=1)
+    # A copy, since `write` keeps a model that another test has loaded.
+    folder = shutil.copytree(ROOT / "tests/released/checkpoint-1-two-stage", tmp_path / "copy")
+    story = write("Attic", model=str(folder), seed=1)
     assert story.text
     assert "The CPU is used instead" in caplog.text
 
