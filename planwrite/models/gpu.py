@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -12,6 +12,9 @@ from transformers import DynamicCache, PreTrainedConfig
 
 from planwrite.errors import first_line
 from planwrite.models.interface import Floats, Integers, head_size, inner_layer
+
+if TYPE_CHECKING:  # It takes a second to import, and the 8-bit engine does without it.
+    from transformers import PreTrainedModel
 
 _FEWEST_ROWS = 16
 _SHORTEST_SPAN = 1024
@@ -56,7 +59,7 @@ class _Pool(DynamicCache):
 class GraphedNetwork:
     rows = _FEWEST_ROWS
 
-    def __init__(self, network: Any, capacity: int) -> None:
+    def __init__(self, network: "PreTrainedModel", capacity: int) -> None:
         config = network.config
         self.device, self.capacity = network.device.type, capacity
         self._network = network.eval()

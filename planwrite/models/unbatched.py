@@ -4,7 +4,7 @@ import copy
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -12,6 +12,9 @@ from transformers import DynamicCache
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from planwrite.models.interface import Floats, Tokenizer, inner_layer
+
+if TYPE_CHECKING:  # It takes a second to import, and the 8-bit engine does without it.
+    from transformers import PreTrainedModel
 
 # Prompts are always read in the same blocks, so rounding, and with it the story that a seed
 # gives, does not depend on what happened to be cached.
@@ -24,7 +27,9 @@ _KIND_TOKENS = 64
 class UnbatchedModel:
     concurrency = 1
 
-    def __init__(self, name: str, network: Any, tokenizer: Tokenizer, context_length: int) -> None:
+    def __init__(
+        self, name: str, network: "PreTrainedModel", tokenizer: Tokenizer, context_length: int
+    ) -> None:
         self.name, self.device, self.tokenizer = name, network.device.type, tokenizer
         self.context_length = context_length
         self._turn = threading.Lock()
@@ -109,7 +114,9 @@ class UnbatchedModel:
 
 
 class _Branches:
-    def __init__(self, network: Any, turn: threading.Lock, cache: Any, log_probs: Floats) -> None:
+    def __init__(
+        self, network: "PreTrainedModel", turn: threading.Lock, cache: Any, log_probs: Floats
+    ) -> None:
         self._network, self._turn, self._cache, self.log_probs = network, turn, cache, log_probs
 
     @torch.inference_mode()
@@ -152,7 +159,7 @@ class _Reread:
 
 
 def _forward(
-    network: Any, tokens: list[list[int]], cache: Any, keep: int = 1
+    network: "PreTrainedModel", tokens: list[list[int]], cache: Any, keep: int = 1
 ) -> tuple[Floats, Any]:
     """Log probabilities at the last `keep` positions, [rows, keep, vocabulary], and the cache."""
     inputs = torch.tensor(tokens, device=network.device)

@@ -50,13 +50,12 @@ _MAY_BE_MARKUP = re.compile(r"[<>&\[*_=~#⁂`•^\\\u200b]|- ?-")
 
 def without_markup(text: str, *, tokenised: bool = False) -> str:
     """The same words and lines. Only `tokenised` text loses marks that are not in pairs."""
-    if not _MAY_BE_MARKUP.search(text):
-        return "\n".join(" ".join(line.split()) for line in text.splitlines())
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0].replace(" ", "")), text)
-    text = _INLINE_TAG.sub("", _LINE_BREAK.sub("\n", text)).replace("\u200b", "")
-    text = _LINK.sub(lambda link: link[1].strip(), _SPECIAL_TOKEN.sub(" ", text))
+    if may_have_markup := _MAY_BE_MARKUP.search(text):
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0].replace(" ", "")), text)
+        text = _INLINE_TAG.sub("", _LINE_BREAK.sub("\n", text)).replace("\u200b", "")
+        text = _LINK.sub(lambda link: link[1].strip(), _SPECIAL_TOKEN.sub(" ", text))
     lines = (" ".join(line.split()) for line in text.splitlines())
-    return "\n".join(_plain_line(line, tokenised) for line in lines)
+    return "\n".join(_plain_line(line, tokenised) if may_have_markup else line for line in lines)
 
 
 def has_markup(text: str) -> bool:
